@@ -1,0 +1,88 @@
+//go:build linux
+
+package harnesstest
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Pane is a terminal that a test reads and types into, as its user would.
+type Pane struct {
+	M          *Machine
+	Socket, ID string
+}
+
+// Terminal runs a command in a terminal of the user's own, outside the managed server.
+func (m *Machine) Terminal(dir string, args ...string) Pane {
+	m.T.Helper()
+	p := Pane{M: m, Socket: filepath.Join(m.Runtime, "terminal")}
+	p.ID = strings.TrimSpace(p.Tmux(append([]string{
+		"-f", "/dev/null", "start-server", ";", "set", "-g", "remain-on-exit", "on", ";",
+		"new-session", "-d", "-x", "160", "-y", "50", "-P", "-F", "#{pane_id}",
+		"env", "-u", "TMUX", "-u", "TMUX_PANE", "--chdir", dir,
+	}, args...)...))
+	return p
+}
+
+// Tmux runs a command on the pane's server.
+func (p Pane) Tmux(args ...string) string {
+	p.M.T.Helper()
+	return p.M.Run(append([]string{"tmux", "-u", "-S", p.Socket}, args...)...)
+}
+
+// Screen returns what the pane shows.
+func (p Pane) Screen() string {
+	p.M.T.Helper()
+	return p.Tmux("capture-pane", "-p", "-J", "-t", p.ID)
+}
+
+// Await waits until the pane shows text.
+func (p Pane) Await(text string) {
+	p.M.T.Helper()
+	p.M.Wait(strconv.Quote(text)+" on the screen", func() bool { return strings.Contains(p.Screen(), text) })
+}
+
+// Keys presses keys, by tmux's names for them.
+func (p Pane) Keys(keys ...string) {
+	p.M.T.Helper()
+	p.Tmux(append([]string{"send-keys", "-t", p.ID}, keys...)...)
+}
+
+// Type pastes one line, and waits until the screen shows that it was taken.
+func (p Pane) Type(text string) {
+	p.M.T.Helper()
+	squeezed := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if strings.ContainsRune(" \n\u00a0│┃", r) {
+				return -1
+			}
+			return r
+		}, s)
+	}
+	tail := []rune(squeezed(text))
+	end := string(tail[max(0, len(tail)-12):])
+	seen := func() int {
+		screen := p.Screen()
+		return strings.Count(squeezed(screen), end) + strings.Count(screen, "[Pasted")
+	}
+	before := seen()
+	// A paste, since harnesses guess that fast keys are one, and then take Enter for a line break.
+	p.M.Try(text, "tmux", "-S", p.Socket, "load-buffer", "-b", p.ID, "-", ";", "paste-buffer", "-dp", "-b", p.ID, "-t", p.ID)
+	p.M.Wait(strconv.Quote(text)+" in the prompt box", func() bool { return seen() > before })
+}
+
+// Submit types a line and presses Enter.
+func (p Pane) Submit(text string) {
+	p.M.T.Helper()
+	p.Type(text)
+	p.Keys("Enter")
+}
+
+// Say submits a prompt that no one has said before, and returns the request that it causes.
+func (p Pane) Say(text string) Request {
+	p.M.T.Helper()
+	p.Submit(text)
+	return p.M.Heard(text)
+}
