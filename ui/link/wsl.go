@@ -96,11 +96,25 @@ func (m Machine) Path(path string) (string, error) {
 	return strings.TrimRight(string(out), "\r\n"), nil
 }
 
+// WakeForAutoRestore boots a distribution that has a team which the user wants restored at each login.
+func (l *Link) WakeForAutoRestore() {
+	if l.Machine.Kind != WSL {
+		return
+	}
+	var last api.Status
+	known, _ := prefs.Read(l.Machine.memory())
+	if json.Unmarshal(known, &last) == nil && slices.ContainsFunc(last.Teams, func(t api.Team) bool { return t.AutoRestore }) {
+		l.Retry()
+	}
+}
+
+// memory names the file that holds a distribution's last known roles.
+func (m Machine) memory() string { return "wsl-" + url.QueryEscape(m.Name) + ".json" }
+
 // attemptWSL is attempt for a distribution, which it boots only when asked, or when it has just been chosen.
 func (l *Link) attemptWSL(ctx context.Context, asked bool) *api.Error {
 	m := l.Machine
-	memory := "wsl-" + url.QueryEscape(m.Name) + ".json"
-	known, _ := prefs.Read(memory)
+	known, _ := prefs.Read(m.memory())
 	if !slices.Contains(listWSL("--running"), m.Name) {
 		if !asked && l.State().Phase == Asleep {
 			return nil
@@ -120,7 +134,7 @@ func (l *Link) attemptWSL(ctx context.Context, asked bool) *api.Error {
 	remember := func(status api.Status) {
 		if text, _ := json.Marshal(asleep(status)); !bytes.Equal(text, known) {
 			known = text
-			if err := prefs.Write(memory, text); err != nil {
+			if err := prefs.Write(m.memory(), text); err != nil {
 				slog.Warn("remember the roles", "machine", m.ID(), "err", err)
 			}
 		}
@@ -187,6 +201,7 @@ func asleep(status api.Status) api.Status {
 				Name: r.Name, ReportsTo: r.ReportsTo, Depth: r.Depth, Duty: r.Duty,
 				Settings: api.Settings{Harness: r.Harness, Dir: r.Dir, Model: r.Model},
 				State:    r.State, Reason: r.Reason, Code: r.Code, Alarm: r.Alarm, Session: r.Session, Launch: r.Launch,
+				CutOff: r.CutOff || r.State == api.Working, Work: api.Work{Queued: r.Queued}, ByHand: api.ByHand{Unticked: r.Unticked},
 			}
 			if r.State.Running() {
 				role.State, role.Code, role.Reason, role.Alarm = api.Offline, api.CodeRebooted, "WSL was shut down", true
