@@ -1,0 +1,170 @@
+package host
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// ticks is USER_HZ, which is fixed in Linux's interface.
+const ticks = 100
+
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+func readStat(pid int) stat {
+	// Plain system calls: this runs for every process of every look.
+	fd, err := unix.Open(procPath(pid, "stat"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return stat{}
+	}
+	defer func() { _ = unix.Close(fd) }()
+	var buf [1024]byte
+	n, _ := unix.Read(fd, buf[:])
+	return parseStat(buf[:max(n, 0)])
+}
+
+func parseStat(line []byte) stat {
+	open, closing := bytes.IndexByte(line, '('), bytes.LastIndexByte(line, ')')
+	if open < 0 || closing < open {
+		return stat{}
+	}
+	fields := strings.Fields(string(line[closing+1:]))
+	if len(fields) < 20 || fields[0] == "Z" || fields[0] == "X" {
+		return stat{}
+	}
+	s := stat{name: string(line[open+1 : closing]), stopped: fields[0] == "T"}
+	s.parent, _ = strconv.Atoi(fields[1])
+	s.start, _ = strconv.ParseUint(fields[19], 10, 64)
+	return s
+}
+
+// The start of process 1 is part of it, since a WSL distribution or a container
+// starts again under the same kernel.
+var bootID = sync.OnceValue(func() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return fmt.Sprintf("%s.%d", bytes.TrimSpace(id), readStat(1).start)
+})
+
+func numbered(dir string) ([]int, error) {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	names, err := f.Readdirnames(-1)
+	return numbers(names), err
+}
+
+func numbers(words []string) []int {
+	var out []int
+	for _, word := range words {
+		if n, err := strconv.Atoi(word); err == nil {
+			out = append(out, n)
+		}
+	}
+	return out
+}
+
+func ownProcesses() ([]int, error) {
+	all, err := numbered("/proc")
+	var own []int
+	uid := os.Getuid()
+	for _, pid := range all {
+		var info unix.Stat_t
+		if unix.Stat(procPath(pid, ""), &info) == nil && int(info.Uid) == uid {
+			own = append(own, pid)
+		}
+	}
+	return own, err
+}
+
+// Children lists a process's children.
+func (p *Procs) Children(pid int) []int {
+	threads, _ := numbered(procPath(pid, "task"))
+	var children []int
+	for _, thread := range threads {
+		list, err := os.ReadFile(procPath(pid, "task/"+strconv.Itoa(thread)+"/children"))
+		if err != nil && thread == pid {
+			// The kernel was built without these lists.
+			return p.scanChildren(pid)
+		}
+		children = append(children, numbers(strings.Fields(string(list)))...)
+	}
+	return children
+}
+
+// StartedAt is when a process started, by today's clock.
+func (p *Procs) StartedAt(pid int) time.Time {
+	var up unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &up)
+	return time.Now().Add(time.Duration(p.Start(pid))*(time.Second/ticks) - time.Duration(up.Nano()))
+}
+
+// Booted is when this run of the machine began.
+func (p *Procs) Booted() time.Time { return p.StartedAt(1) }
+
+func words(pid int, name string) []string {
+	text, _ := os.ReadFile(procPath(pid, name))
+	if len(text) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimRight(string(text), "\x00"), "\x00")
+}
+
+// Args is a process's command line.
+func (p *Procs) Args(pid int) []string { return words(pid, "cmdline") }
+
+// Environ is the environment that a process started with.
+func (p *Procs) Environ(pid int) []string { return words(pid, "environ") }
+
+// Dir is a process's working folder.
+func (p *Procs) Dir(pid int) string {
+	dir, _ := os.Readlink(procPath(pid, "cwd"))
+	return strings.TrimSuffix(dir, " (deleted)")
+}
+
+// OpenFiles returns the paths behind a process's descriptors.
+func (p *Procs) OpenFiles(pid int) map[int]string {
+	fds, _ := numbered(procPath(pid, "fd"))
+	files := make(map[int]string, len(fds))
+	for _, fd := range fds {
+		if path, err := os.Readlink(procPath(pid, "fd/"+strconv.Itoa(fd))); err == nil {
+			files[fd] = path
+		}
+	}
+	return files
+}
+
+// Interactive reports whether a process reads from a terminal.
+func (p *Procs) Interactive(pid int) bool {
+	stdin, _ := os.Readlink(procPath(pid, "fd/0"))
+	return strings.HasPrefix(stdin, "/dev/pts/") || strings.HasPrefix(stdin, "/dev/tty")
+}
+
+// exitFile becomes readable when the process ends.
+func exitFile(pid int) (*os.File, error) {
+	fd, err := unix.PidfdOpen(pid, unix.PIDFD_NONBLOCK)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "pidfd"), nil
+}
+
+// FreeMemory returns the bytes that new programs can have, swap included, and whether that is known.
+func FreeMemory() (uint64, bool) {
+	text, _ := os.ReadFile("/proc/meminfo")
+	var free uint64
+	for line := range strings.Lines(string(text)) {
+		if f := strings.Fields(line); len(f) > 1 && (f[0] == "MemAvailable:" || f[0] == "SwapFree:") {
+			kB, _ := strconv.ParseUint(f[1], 10, 64)
+			free += kB << 10
+		}
+	}
+	return free, free > 0
+}
