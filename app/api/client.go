@@ -42,7 +42,7 @@ func Connect(r io.Reader, w io.Writer) (*Client, error) {
 	case first.Hello.Protocol > Protocol:
 		return nil, Errorf(CodeNewer, "the core (%s) is newer than this app (%s)", first.Hello.Version, Version).Then("upgrade Regroup on this computer")
 	case first.Hello.Protocol < Protocol:
-		return nil, Errorf(CodeNewer, "the core (%s) is older than this app (%s)", first.Hello.Version, Version).Then("upgrade Regroup on that machine")
+		return nil, Errorf(CodeOlder, "the core (%s) is older than this app (%s)", first.Hello.Version, Version).Then("upgrade Regroup on that machine")
 	}
 	c := &Client{
 		Hello:    *first.Hello,

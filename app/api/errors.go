@@ -21,6 +21,7 @@ const (
 	// CodeConfirm means that the operation would lose something, and needs Force.
 	CodeConfirm Code = "confirm"
 	CodeNewer   Code = "newer"
+	CodeOlder   Code = "older"
 	CodeTmux    Code = "tmux"
 
 	CodeRebooted      Code = "rebooted"

@@ -100,6 +100,8 @@ type Edit struct {
 	// Dir and Home carry the conversation along.
 	Dir  *string `json:"dir,omitempty"`
 	Home *string `json:"home,omitempty"`
+	// Environment takes the PATH and the harness's variables anew from the caller.
+	Environment bool `json:"environment,omitempty"`
 	// HandoffFile is the project file that is kept in step with the handoff.
 	HandoffFile *string `json:"handoff_file,omitempty"`
 
