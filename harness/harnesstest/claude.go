@@ -2,11 +2,90 @@
 
 package harnesstest
 
-import "net/http"
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+)
 
 // Claude is the rig of that harness.
 var Claude = Rig{
 	Name:      "claude",
-	Configure: func(*Machine, string, []string) {},
-	Serve:     func(*http.ServeMux, *Model) {},
+	Configure: configureClaude,
+	HomeEnv:   func(home string) string { return "CLAUDE_CONFIG_DIR=" + home },
+	Serve:     serveClaude,
+
+	NewSession: func(p Pane) { switchClaude(p, "/clear") },
+	SwitchTo:   func(p Pane, session string) { switchClaude(p, "/resume "+session) },
+	Quit:       func(p Pane) { p.Submit("/exit") },
+	Lose:       func(m *Machine, session string) { m.Must(os.Remove(ClaudeTranscript(m, session))) },
+
+	Resume:     func(session string) []string { return []string{"claude", "--resume", session} },
+	OneShot:    func(prompt string) []string { return []string{"claude", "-p", prompt} },
+	Shell:      claudeShell,
+	Unattended: []string{"--allowedTools", "Bash"},
+	// Only a command that writes is asked about.
+	Ask:    func(command string) string { return claudeShell(command + " && touch .asked") },
+	Asking: []string{"--permission-mode", "manual"},
+
+	OtherModel: "claude-sonnet-5-6",
+	// The prompt mark and a no-break space. Dialogs and past prompts have a plain one.
+	Ready:       "❯\u00a0",
+	FullContext: 990_000,
+	AsksTrust:   true,
+}
+
+func claudeShell(command string) string {
+	return Tool("Bash", map[string]string{"command": command})
+}
+
+// ClaudeTranscript returns the path of a session's transcript in the default home, once it exists.
+func ClaudeTranscript(m *Machine, session string) string {
+	m.T.Helper()
+	var paths []string
+	m.Wait("the transcript of "+session, func() bool {
+		paths, _ = filepath.Glob(m.Path(".claude/projects/*/" + session + ".jsonl"))
+		return len(paths) > 0
+	})
+	return paths[0]
+}
+
+// switchClaude submits a command, and waits until the prompt box has let go of it.
+func switchClaude(p Pane, command string) {
+	p.M.T.Helper()
+	p.Submit(command)
+	p.M.Wait(command+" to be taken", func() bool {
+		screen := p.Screen()
+		return strings.Contains(screen, "❯\u00a0") && !strings.Contains(screen, "❯\u00a0"+command)
+	})
+}
+
+func configureClaude(m *Machine, home string, trusted []string) {
+	m.T.Helper()
+	const key = "made-up-key-for-the-loopback-mock"
+	state := filepath.Join(home, ".claude.json")
+	if home == "" {
+		home = ".claude"
+	}
+	m.Write(filepath.Join(home, "settings.json"), `{
+  "env": {
+    "ANTHROPIC_BASE_URL": "`+m.Model.URL+`",
+    "ANTHROPIC_API_KEY": "`+key+`",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "ENABLE_TOOL_SEARCH": "false"
+  },
+  "permissions": {"defaultMode": "default"},
+  "skipDangerousModePermissionPrompt": true,
+  "promptSuggestionEnabled": false
+}
+`)
+	projects := map[string]json.RawMessage{}
+	for _, dir := range trusted {
+		projects[dir] = json.RawMessage(`{"hasTrustDialogAccepted": true}`)
+	}
+	text, err := json.Marshal(projects)
+	m.Must(err)
+	m.Write(state, `{"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true,
+"customApiKeyResponses": {"approved": ["`+key[len(key)-20:]+`"], "rejected": []}, "projects": `+string(text)+"}\n")
 }
