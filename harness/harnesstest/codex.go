@@ -2,11 +2,94 @@
 
 package harnesstest
 
-import "net/http"
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
 
 // Codex is the rig of that harness.
 var Codex = Rig{
 	Name:      "codex",
-	Configure: func(*Machine, string, []string) {},
-	Serve:     func(*http.ServeMux, *Model) {},
+	Configure: configureCodex,
+	HomeEnv:   func(home string) string { return "CODEX_HOME=" + home },
+	Serve:     serveCodex,
+
+	NewSession: func(p Pane) { loadCodexThread(p, "/new") },
+	SwitchTo:   func(p Pane, session string) { loadCodexThread(p, "/resume "+session) },
+	Quit:       func(p Pane) { p.Submit("/quit") },
+	Lose: func(m *Machine, session string) {
+		rollouts, err := filepath.Glob(m.Path(".codex/sessions/*/*/*/rollout-*" + session + "*.jsonl"))
+		m.Must(err)
+		for _, rollout := range rollouts {
+			m.Must(os.Remove(rollout))
+		}
+	},
+
+	// Without the flag Codex first copies itself, some 400 MB, to run as the shared daemon.
+	Resume:     func(session string) []string { return []string{"codex", "resume", session, "--no-daemon"} },
+	OneShot:    func(prompt string) []string { return []string{"codex", "exec", "--skip-git-repo-check", prompt} },
+	Shell:      func(command string) string { return Tool("exec_command", codexCommand{Cmd: command, Wait: 30000}) },
+	Unattended: []string{"--dangerously-bypass-approvals-and-sandbox"},
+	Ask: func(command string) string {
+		return Tool("exec_command", codexCommand{Cmd: command, Permissions: "require_escalated", Why: "May I?"})
+	},
+	Asking: []string{"--sandbox", "read-only", "--ask-for-approval", "on-request"},
+
+	OtherModel:  "other-model",
+	Ready:       "Ask Codex to do anything",
+	FullContext: 250_000,
+	AsksTrust:   true, // in a git repository
+}
+
+type codexCommand struct {
+	Cmd         string `json:"cmd"`
+	Wait        int    `json:"yield_time_ms,omitempty"`
+	Permissions string `json:"sandbox_permissions,omitempty"`
+	Why         string `json:"justification,omitempty"`
+}
+
+// A model that Codex does not know gets plain function tools.
+const codexConfig = `model = "mock-model"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+tui.animations = false
+features = {apps = false, plugins = false, daemon_updates = false, shell_snapshot = false}
+
+[model_providers.mock]
+name = "mock"
+base_url = "%s/codex"
+experimental_bearer_token = "made-up"
+request_max_retries = 0
+stream_max_retries = 0
+`
+
+func configureCodex(m *Machine, home string, trusted []string) {
+	config := fmt.Sprintf(codexConfig, m.Model.URL)
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(trusted))) {
+		config += fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", dir)
+	}
+	m.Write(filepath.Join(cmp.Or(home, ".codex"), "config.toml"), config)
+}
+
+// loadCodexThread submits a command, and waits for the lock file that Codex makes when it loads a thread.
+func loadCodexThread(p Pane, command string) {
+	p.M.T.Helper()
+	locks := func() []string {
+		return strings.Split(p.M.Try("", "find", ".", "-path", "*/thread-writer-locks/*.lock", "-printf", "%p %T@\n").Stdout, "\n")
+	}
+	before := locks()
+	p.Submit(command)
+	asked := false
+	p.M.Wait("Codex to follow "+command, func() bool {
+		if !asked && strings.Contains(p.Screen(), "Where should the new conversation run?") {
+			asked = true
+			p.Keys("Enter")
+		}
+		return slices.ContainsFunc(locks(), func(lock string) bool { return !slices.Contains(before, lock) })
+	})
 }

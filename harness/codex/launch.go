@@ -1,0 +1,118 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"regroup/harness"
+	"regroup/harness/jsonl"
+)
+
+// lostFile, in a launch's folder, holds Live.Lost.
+const lostFile = "lost"
+
+// Create stores an empty thread. Codex picks the id, so one that has no rollout cannot be kept.
+func (h *Harness) Create(ctx context.Context, s harness.Setup) (string, error) {
+	if history, err := h.History(s.Ref, ""); err == nil && history.Found {
+		return s.Session, nil
+	}
+	return newThread(ctx, s, "thread/start", threadParams{})
+}
+
+// Fork stores a thread that continues s.Session.
+func (h *Harness) Fork(ctx context.Context, s harness.Setup) (string, error) {
+	parent, err := h.tailOf(s.Ref)
+	if err != nil {
+		return "", err
+	}
+	// Left alone, a fork would take the configured model.
+	return newThread(ctx, s, "thread/fork", threadParams{Thread: s.Session, Model: parent.model, ExcludeTurns: true})
+}
+
+// newThread names no folder but runs in it: asked for a folder, Codex may record it as trusted.
+func newThread(ctx context.Context, s harness.Setup, method string, params threadParams) (id string, err error) {
+	params.Model = cmp.Or(chosenModel(s), params.Model)
+	if params.Config, err = threadConfig(s); err != nil {
+		return "", err
+	}
+	var path string
+	err = serve(ctx, s, nil, func(c *server) error {
+		started, err := c.call(method, params)
+		if err != nil {
+			return err
+		}
+		id, path = started.Get("thread.id").Str, started.Get("thread.path").Str
+		// It is the name that makes Codex write the rollout.
+		_, err = c.call("thread/name/set", threadParams{Thread: id, Name: cmp.Or(s.Name, filepath.Base(s.Dir))})
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return id, errors.Join(jsonl.SyncPath(path), jsonl.SyncPath(filepath.Dir(path)))
+}
+
+func chosenModel(s harness.Setup) string {
+	return cmp.Or(s.Last.Model, s.Model, parse(s.Args).value(flagModel))
+}
+
+// Command returns what resumes the thread in a process of its own.
+func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command, error) {
+	user, err := learn(ctx, s)
+	if err != nil {
+		return harness.Command{}, err
+	}
+	all := h.lastMode(s).applyTo(parse(s.Args).without(func(o option) bool { return o.is(flagModel, flagNoDaemon) }))
+	if model := chosenModel(s); model != "" {
+		all = append(all, valued(flagModel, model))
+	}
+	all = append(all, option{flag: flagNoDaemon}, valued(flagDir, s.Dir),
+		setting("check_for_update_on_startup", "false"),
+		setting("tui.terminal_title", `["activity","run-state","thread-id"]`),
+		mcpServer(s),
+	)
+	if text := user.instructions(s); text != "" {
+		all = append(all, setting("developer_instructions", quote(text)))
+	}
+	if user.Trust != "" {
+		all = append(append(all, hookSettings(s.Self)...), setting("hooks.state", user.Trust))
+	} else if s.RunDir != "" {
+		lost := "hooks are off in Codex's settings, so no briefing follows an automatic compaction, and a quit counts as offline"
+		if err := os.WriteFile(filepath.Join(s.RunDir, lostFile), []byte(lost), 0o600); err != nil {
+			return harness.Command{}, err
+		}
+	}
+	return harness.Command{Args: s.Argv(append([]string{"resume", s.Session}, all.args()...)...), Env: environment(s)}, nil
+}
+
+// lastMode is the mode last seen, unless the user narrowed it after Regroup's last look.
+func (h *Harness) lastMode(s harness.Setup) mode {
+	seen := parseMode(s.Last.Mode)
+	if stored, err := h.tailOf(s.Ref); err == nil && seen != (mode{}) && stored.mode != (mode{}) && stored.mode.width() < seen.width() {
+		return stored.mode
+	}
+	return seen
+}
+
+// mcpServer approves Regroup's own tools, and keeps them in the model's sight.
+// Variables go by name, since a command line is no place for their values.
+func mcpServer(s harness.Setup) option {
+	names := make([]string, len(s.SelfEnv))
+	for i, entry := range s.SelfEnv {
+		variable, _, _ := strings.Cut(entry, "=")
+		names[i] = quote(variable)
+	}
+	return setting("mcp_servers.regroup", fmt.Sprintf(
+		`{command=%s,args=["mcp"],env_vars=[%s],default_tools_approval_mode="approve",omit_tools_from=["deferred"]}`,
+		quote(s.Self), strings.Join(names, ",")))
+}
+
+// ResumeCommand is what a person would type to resume a thread.
+func (*Harness) ResumeCommand(ref harness.Ref, userHome string) harness.Command {
+	return harness.Command{Args: []string{name, "resume", ref.Session}, Env: homeEnv(ref.Home, userHome)}
+}

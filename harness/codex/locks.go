@@ -1,0 +1,133 @@
+package codex
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"regroup/harness"
+)
+
+const lockDir = "thread-writer-locks"
+
+// held is a thread that a process has loaded. Codex keeps its lock file open
+// for just that long, so the process's open files tell, and no lock is ever tried:
+// a Codex that is starting would lose its own to the try.
+type held struct {
+	id, lock string
+	// loaded is when the lock file was made. Codex makes it anew for each load.
+	loaded time.Time
+	// rollout has no path until a new thread's first turn.
+	rollout rollout
+}
+
+func lockID(path string) string {
+	if id, ok := strings.CutSuffix(filepath.Base(path), ".lock"); ok && filepath.Base(filepath.Dir(path)) == lockDir && isID(id) {
+		return id
+	}
+	return ""
+}
+
+// heldBy returns a process's threads, the one loaded last first.
+func heldBy(ps harness.Processes, pid int) []held {
+	var threads []held
+	rollouts := map[string]rollout{}
+	for _, path := range ps.OpenFiles(pid) {
+		if r, ok := parseRollout(path); ok && r.age() >= rollouts[r.thread].age() {
+			rollouts[r.thread] = r
+		}
+		if id := lockID(path); id != "" && indexOf(threads, id) < 0 {
+			if info, err := os.Stat(path); err == nil {
+				threads = append(threads, held{id: id, lock: path, loaded: info.ModTime()})
+			}
+		}
+	}
+	for i, t := range threads {
+		threads[i].rollout = rollouts[t.id]
+	}
+	slices.SortFunc(threads, func(a, b held) int { return b.loaded.Compare(a.loaded) })
+	return threads
+}
+
+func indexOf(threads []held, id string) int {
+	return slices.IndexFunc(threads, func(t held) bool { return t.id == id })
+}
+
+// Recognise knows Codex by its program's name. The helpers that it runs from
+// the same file, the sandbox for one, go by other names.
+func (*Harness) Recognise(ps harness.Processes, pid int) bool {
+	if !strings.HasPrefix(ps.Name(pid), name) {
+		return false
+	}
+	args := ps.Args(pid)
+	if len(args) == 0 {
+		return false
+	}
+	program := filepath.Base(args[0])
+	// A download from the release page carries its platform in its name.
+	return program == name || strings.HasPrefix(program, "codex-x86_64-") || strings.HasPrefix(program, "codex-aarch64-")
+}
+
+// isDaemon reports whether a process serves terminals that connect to it.
+func isDaemon(ps harness.Processes, pid int) bool {
+	all := optionsOf(ps, pid)
+	return all.value("") == "app-server" && all.has("--managed-daemon")
+}
+
+// Open lists the threads of a home that any Codex has loaded.
+func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, error) {
+	locks, err := lockedIn(home)
+	if err != nil || len(locks) == 0 {
+		return nil, err
+	}
+	dir, err := os.Stat(filepath.Join(home, lockDir))
+	if err != nil {
+		return nil, err
+	}
+	pids, err := ps.Own()
+	var opened []harness.Opened
+	for _, pid := range pids {
+		if !h.Recognise(ps, pid) {
+			continue
+		}
+		if len(ps.OpenFiles(pid)) == 0 && h.Home(ps.Environ(pid)) == home {
+			// Its files cannot be listed, so it may hold any of them.
+			opened = append(opened, harness.Opened{PID: pid, Candidates: locks})
+		}
+		for _, t := range heldBy(ps, pid) {
+			if in, err := os.Stat(filepath.Dir(t.lock)); err == nil && os.SameFile(in, dir) && !t.rollout.origin().subagent {
+				opened = append(opened, harness.Opened{PID: pid, Session: t.id, Shared: isDaemon(ps, pid)})
+			}
+		}
+	}
+	return opened, err
+}
+
+// lockedIn lists the threads that have a lock file, which a crash may have left behind.
+func lockedIn(home string) ([]string, error) {
+	dir := filepath.Join(home, lockDir)
+	names, err := namesIn(dir)
+	var ids []string
+	for _, entry := range names {
+		if id := lockID(filepath.Join(dir, entry)); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// Signals lists the lock folder, which shows a change of thread, and the folders
+// of the loaded threads' rollouts: a turn that fails raises no hook.
+func (*Harness) Signals(home string) []string {
+	dirs := []string{dayDir(home, time.Now())}
+	ids, _ := lockedIn(home)
+	for _, id := range ids {
+		if r, err := current(harness.Ref{Home: home, Session: id}); err == nil {
+			dirs = append(dirs, filepath.Dir(r.path))
+		}
+	}
+	slices.Sort(dirs)
+	return append(slices.Compact(dirs), filepath.Join(home, lockDir))
+}

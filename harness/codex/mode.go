@@ -1,0 +1,132 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/tidwall/gjson"
+)
+
+// Config keys.
+const (
+	keyModel       = "model"
+	keyProvider    = "model_provider"
+	keyEffort      = "model_reasoning_effort"
+	keySandbox     = "sandbox_mode"
+	keyPermissions = "default_permissions"
+	keyApproval    = "approval_policy"
+	keyReviewer    = "approvals_reviewer"
+)
+
+// mode is what a user can choose in a thread besides its model. As
+// Choices.Mode it is written as key=value words, with Codex's config keys.
+type mode struct {
+	// A thread has a named set of permissions, or else a sandbox.
+	permissions, sandbox       string
+	approval, reviewer, effort string
+}
+
+type modeField struct {
+	key   string
+	value *string
+}
+
+func (m *mode) fields() []modeField {
+	return []modeField{
+		{keyPermissions, &m.permissions}, {keySandbox, &m.sandbox},
+		{keyApproval, &m.approval}, {keyReviewer, &m.reviewer}, {keyEffort, &m.effort},
+	}
+}
+
+func (m mode) String() string {
+	var words []string
+	for _, f := range m.fields() {
+		if *f.value != "" {
+			words = append(words, f.key+"="+*f.value)
+		}
+	}
+	return shellquote.Join(words...)
+}
+
+func parseMode(text string) (m mode) {
+	words, _ := shellquote.Split(text)
+	for _, f := range m.fields() {
+		for _, word := range words {
+			if value, ok := strings.CutPrefix(word, f.key+"="); ok {
+				*f.value = value
+			}
+		}
+	}
+	return m
+}
+
+// modeOf reads a thread's settings from its rollout. What no flag can say is
+// left empty: Codex keeps that with the thread.
+func modeOf(settings gjson.Result) mode {
+	m := mode{permissions: settings.Get("active_permission_profile.id").Str, reviewer: settings.Get(keyReviewer).Str}
+	if approval := settings.Get(keyApproval).Str; approval == "on-request" || approval == "never" {
+		m.approval = approval
+	}
+	if collaboration := settings.Get("collaboration_mode"); collaboration.Get("mode").Str != "plan" {
+		m.effort = collaboration.Get("settings.reasoning_effort").Str
+	}
+	if m.permissions != "" {
+		return m
+	}
+	profile := settings.Get("permission_profile")
+	writable := profile.Get(`file_system.entries.#(access=="write")#.path`).Array()
+	switch {
+	case profile.Get("type").Str == "disabled":
+		m.sandbox = "danger-full-access"
+	case profile.Get("file_system.type").Str != "restricted":
+	case len(writable) == 0:
+		m.sandbox = "read-only"
+	case slices.ContainsFunc(writable, func(path gjson.Result) bool { return path.Get("path").Str == settings.Get("cwd").Str }):
+		m.sandbox = "workspace-write"
+	}
+	return m
+}
+
+func (m mode) readOnly() bool { return m.sandbox == "read-only" || m.permissions == ":read-only" }
+
+// width orders modes by what the agent may do unasked.
+func (m mode) width() int {
+	width := 4
+	if m.readOnly() {
+		width = 0
+	} else if m.sandbox == "danger-full-access" || m.permissions == ":danger-full-access" {
+		width = 8
+	}
+	if m.approval == "never" {
+		width += 2
+	}
+	if m.reviewer != "" && m.reviewer != "user" {
+		width++
+	}
+	return width
+}
+
+// applyTo replaces the options that the mode overrules.
+func (m mode) applyTo(all options) options {
+	if m == (mode{}) {
+		return all
+	}
+	all = all.without(func(o option) bool {
+		return o.is(flagSandbox, flagApproval, flagBypass, flagReview) || o.sets(keySandbox, keyPermissions) ||
+			// Codex will not start with a writable folder in a read-only sandbox.
+			o.is(flagAddDir) && m.readOnly()
+	})
+	for _, f := range m.fields() {
+		switch {
+		case *f.value == "":
+		case f.key == keySandbox:
+			all = append(all, valued(flagSandbox, *f.value))
+		case f.key == keyApproval:
+			all = append(all, valued(flagApproval, *f.value))
+		default:
+			all = append(all, setting(f.key, quote(*f.value)))
+		}
+	}
+	return all
+}
