@@ -2,11 +2,109 @@
 
 package harnesstest
 
-import "net/http"
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	_ "github.com/glebarez/go-sqlite" // OpenCode keeps its sessions in SQLite
+)
 
 // OpenCode is the rig of that harness.
 var OpenCode = Rig{
 	Name:      "opencode",
-	Configure: func(*Machine, string, []string) {},
-	Serve:     func(*http.ServeMux, *Model) {},
+	Configure: configureOpenCode,
+	// This moves Regroup's own data as well, so it is for the harness's commands only.
+	HomeEnv: func(home string) string { return "XDG_DATA_HOME=" + strings.TrimSuffix(home, "/opencode") },
+	Serve:   serveOpenCode,
+
+	// The new session exists only from its first prompt on.
+	NewSession: func(p Pane) {
+		openCodeCommand(p, "/new", "New session")
+		p.Await("Ask anything")
+	},
+	SwitchTo: switchOpenCode,
+	Quit:     func(p Pane) { openCodeCommand(p, "/exit", "Exit the app") },
+	Lose: func(m *Machine, session string) {
+		db := OpenCodeDatabase(m)
+		defer db.Close()
+		_, err := db.Exec(`DELETE FROM session WHERE ?1 IN (id, parent_id); DELETE FROM event_sequence WHERE aggregate_id = ?1`, session)
+		m.Must(err)
+	},
+
+	Resume: func(session string) []string { return []string{"opencode", "--session", session} },
+	OneShot: func(prompt string) []string {
+		return append([]string{"opencode", "run"}, strings.Split(prompt, " ")...)
+	},
+	Shell:      openCodeShell,
+	Unattended: []string{"--auto"},
+	Ask:        openCodeShell,
+	Asking:     []string{"--agent", "careful"},
+
+	OtherModel:  "mock/other",
+	Ready:       "ctrl+p commands",
+	FullContext: 195_000,
+}
+
+// The config folder gets no node_modules, so each start meets the npm install that stalls with no network.
+const openCodeConfig = `{
+  "$schema": "https://opencode.ai/config.json",
+  "autoupdate": false, "lsp": false, "formatter": false, "snapshot": false,
+  "enabled_providers": ["mock"], "model": "mock/main", "small_model": "mock/main",
+  "agent": {"careful": {"mode": "primary", "permission": {"bash": "ask"}}},
+  "provider": {"mock": {
+    "npm": "@ai-sdk/openai-compatible",
+    "options": {"baseURL": "%s/opencode/v1", "apiKey": "made-up"},
+    "models": {
+      "main": {"limit": {"context": 200000, "output": 8000}},
+      "other": {"limit": {"context": 200000, "output": 8000}}
+    }
+  }}
+}
+`
+
+// configureOpenCode has no folder to trust, and all homes share the one config.
+func configureOpenCode(m *Machine, home string, _ []string) {
+	m.Write(".config/opencode/opencode.json", fmt.Sprintf(openCodeConfig, m.Model.URL))
+	if home != "" {
+		m.Must(os.MkdirAll(m.Path(home), 0o700))
+	}
+}
+
+// OpenCodeDatabase opens the database of the default home, for a test to damage.
+func OpenCodeDatabase(m *Machine) *sql.DB {
+	db, err := sql.Open("sqlite", m.Path(".local/share/opencode/opencode.db")+"?_pragma=foreign_keys(1)")
+	m.Must(err)
+	return db
+}
+
+func openCodeShell(command string) string {
+	return Tool("bash", map[string]string{"command": command, "description": "Run it"})
+}
+
+// openCodeCommand runs a slash command. Before the menu offers it, Enter would send it as a prompt.
+func openCodeCommand(p Pane, command, offered string) {
+	p.M.T.Helper()
+	p.Keys("-l", command)
+	p.M.Wait(command+" in the menu", func() bool {
+		screen := p.Screen()
+		return strings.Count(screen, command) >= 2 && strings.Contains(screen, offered)
+	})
+	p.Keys("Enter")
+}
+
+// switchOpenCode goes by the place in the list, since a seat's sessions have the same title.
+func switchOpenCode(p Pane, session string) {
+	p.M.T.Helper()
+	db := OpenCodeDatabase(p.M)
+	defer db.Close()
+	var place int
+	p.M.Must(db.QueryRow(`SELECT count(*) FROM session s, session want WHERE want.id = ? AND s.parent_id IS NULL
+		AND s.directory = want.directory AND s.time_updated > want.time_updated`, session).Scan(&place))
+	openCodeCommand(p, "/sessions", "Switch session")
+	p.Await("Today")
+	p.Keys(slices.Concat([]string{"Home"}, slices.Repeat([]string{"Down"}, place), []string{"Enter"})...)
+	p.M.Wait("the list of sessions to close", func() bool { return !strings.Contains(p.Screen(), "Today") })
 }

@@ -1,0 +1,147 @@
+package opencode
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	_ "github.com/glebarez/go-sqlite" // the driver
+)
+
+// database is one consistent look at a home's sessions, or at a copy in the vault.
+// The same file holds logins, so queries name only session, message, part, project and event.
+type database struct {
+	ctx  context.Context
+	tx   *sql.Tx
+	path string
+}
+
+func databasePath(home string) string { return filepath.Join(dataDir(home), name+".db") }
+
+func readOnly(path string) string { return fileURL(path) + "?mode=ro" }
+
+// inDatabase calls read with a home's database, unless OpenCode has not made one yet.
+func inDatabase(ctx context.Context, home string, read func(*database) error) error {
+	return inFile(ctx, databasePath(home), read)
+}
+
+func inFile(ctx context.Context, path string, read func(*database) error) error {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	err := transact(ctx, readOnly(path), "", func(db *database) error {
+		var tables int
+		if err := db.row(`SELECT count(*) FROM sqlite_master WHERE name IN ('session', 'message', 'part')`).Scan(&tables); err != nil || tables == 0 {
+			return err
+		}
+		db.path = path
+		return read(db)
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// transact runs work in one transaction. The file `source`, if given, is attached read-only under that name.
+func transact(ctx context.Context, uri, source string, work func(*database) error) error {
+	pool, err := sql.Open("sqlite", uri+"&_pragma=busy_timeout(2000)")
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if source != "" {
+		if _, err := conn.ExecContext(ctx, `ATTACH ? AS source`, readOnly(source)); err != nil {
+			return err
+		}
+	}
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := work(&database{ctx: ctx, tx: tx}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (db *database) row(query string, args ...any) *sql.Row {
+	return db.tx.QueryRowContext(db.ctx, query, args...)
+}
+
+// errEnough ends each early, with no error.
+var errEnough = errors.New("enough rows")
+
+func (db *database) each(take func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.tx.QueryContext(db.ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := take(rows); errors.Is(err, errEnough) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// strings returns the one column of a query.
+func (db *database) strings(query string, args ...any) ([]string, error) {
+	var values []string
+	err := db.each(func(rows *sql.Rows) error {
+		values = append(values, "")
+		return rows.Scan(&values[len(values)-1])
+	}, query, args...)
+	return values, err
+}
+
+func (db *database) exists(query string, args ...any) (bool, error) {
+	var found bool
+	err := db.row(`SELECT EXISTS (`+query+`)`, args...).Scan(&found)
+	return found, err
+}
+
+func (db *database) hasSession(id string) (bool, error) {
+	return db.exists(`SELECT 1 FROM session WHERE id = ?`, id)
+}
+
+// root returns the session that a subagent's belongs to, and any other as it is.
+func (db *database) root(id string) (string, error) {
+	roots, err := db.strings(`WITH RECURSIVE up(id, parent) AS (
+			SELECT id, parent_id FROM session WHERE id = ? UNION SELECT s.id, s.parent_id FROM session s, up WHERE s.id = up.parent)
+		SELECT id FROM up WHERE parent IS NULL`, id)
+	return append(roots, id)[0], err
+}
+
+// family returns a session's subagents' sessions, and last itself. It is empty if the session is not stored.
+func (db *database) family(id string) ([]string, error) {
+	return db.strings(`WITH RECURSIVE down(id) AS (
+			SELECT id FROM session WHERE id = ?1 UNION SELECT s.id FROM session s, down WHERE s.parent_id = down.id)
+		SELECT id FROM down ORDER BY id = ?1`, id)
+}
+
+// sync puts all that was read safely on disk. OpenCode syncs only at a checkpoint.
+// The database file itself is left alone: closing it would drop this process's locks on it.
+func (db *database) sync() error {
+	wal, err := os.Open(db.path + "-wal")
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(wal.Sync(), wal.Close())
+}
