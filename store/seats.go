@@ -17,6 +17,9 @@ func (s *Store) TeamSeats(teamID int64) ([]Seat, error) { return s.seats("r.team
 // Seat returns a role's seat, or ErrNotFound.
 func (s *Store) Seat(roleID int64) (Seat, error) { return one(s.seats("r.id = ?", roleID)) }
 
+// SeatsByID returns the seats of those roles that exist.
+func (s *Store) SeatsByID(ids []int64) ([]Seat, error) { return s.seats("r.id IN ?", ids) }
+
 // SeatNamed returns the seat of team/role, or ErrNotFound.
 func (s *Store) SeatNamed(team, role string) (Seat, error) {
 	return one(s.seats("t.name = ? AND r.name = ?", team, role))
@@ -147,4 +150,15 @@ func (s *Store) Sessions(roleID int64) ([]Session, error) {
 	var sessions []Session
 	err := s.db.Order("turn DESC").Find(&sessions, Session{RoleID: roleID}).Error
 	return sessions, err
+}
+
+// EndAction clears the action with that token from every role that has it.
+func (s *Store) EndAction(ctx context.Context, token int64) error {
+	var held int
+	if err := s.db.Raw("SELECT count(*) FROM roles WHERE action_token = ?", token).Row().Scan(&held); err != nil || held == 0 {
+		return err
+	}
+	return s.Write(ctx, func(tx *Store) error {
+		return tx.db.Exec("UPDATE roles SET action_text = '', action_token = 0, action_boot = '', action_pid = 0, action_start = 0 WHERE action_token = ?", token).Error
+	})
 }

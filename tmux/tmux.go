@@ -146,3 +146,6 @@ func (s Server) Attach(id string, inside bool) []string {
 	}
 	return s.argv("attach-session", "-t", id)
 }
+
+// Holds reports whether a value of $TMUX means a pane of this server.
+func (s Server) Holds(variable string) bool { return strings.HasPrefix(variable, s.Socket+",") }

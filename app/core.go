@@ -1,0 +1,103 @@
+// Package app holds what all use cases share: the store, the harnesses, who is
+// calling, and one observation of every seat. Each subject has a package below it.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"regroup/app/api"
+	"regroup/app/host"
+	"regroup/harness"
+	"regroup/store"
+)
+
+// Core is one process's handle on Regroup. It is safe for concurrent use.
+type Core struct {
+	Store     *store.Store
+	Harnesses harness.Set
+	Paths     host.Paths
+	// Self is the path that hooks, tools and panes run.
+	Self string
+	// Log goes to regroup.log in the data folder. It is never given a message's text or a variable's value.
+	Log *slog.Logger
+	// Caller is the seat whose agent started this process, or nil for the user.
+	Caller *store.Seat
+	// Shell is the caller's environment, and AtTerminal whether a person typed the command.
+	// Shell is nil for the desktop, which has the login shell's.
+	Shell      harness.Env
+	AtTerminal bool
+
+	patience time.Duration
+	loginMu  sync.Mutex
+	login    harness.Env
+	loginAt  time.Time
+}
+
+// Patience is how long a command waits for another's write.
+const Patience = 30 * time.Second
+
+// Open opens the store, with patience for other writers, and applies the events that hooks left.
+func Open(ctx context.Context, paths host.Paths, harnesses harness.Set, patience time.Duration) (*Core, error) {
+	self, err := host.Self()
+	if err != nil {
+		return nil, err
+	}
+	db, err := store.Open(paths.In("regroup.db"), patience)
+	if errors.Is(err, store.ErrNewer) {
+		return nil, api.Errorf(api.CodeNewer, "%v", err).Then("upgrade Regroup; the database is untouched")
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &Core{Store: db, Harnesses: harnesses, Paths: paths, Self: self, Log: NewLog(paths), patience: patience}
+	if err := c.applyLeftEvents(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return c, nil
+}
+
+// Harness returns the harness of that name, or an error that lists the known ones.
+func (c *Core) Harness(name string) (harness.Harness, error) {
+	if h := c.Harnesses.Get(name); h != nil {
+		return h, nil
+	}
+	return nil, Unknown("harness", name, c.Harnesses.Names())
+}
+
+// Ref names a stored session to its harness.
+func Ref(s store.Session) harness.Ref { return harness.Ref{Home: s.Home, Session: s.Key} }
+
+// Identity returns a running process as the store records it.
+func Identity(ps *host.Procs, pid int) store.Process {
+	return store.Process{Boot: host.Boot(), PID: pid, Start: ps.Start(pid)}
+}
+
+// NewLog returns the logger of regroup.log.
+func NewLog(paths host.Paths) *slog.Logger {
+	return slog.New(slog.NewTextHandler(logFile(paths.In("regroup.log")), nil))
+}
+
+// logFile opens the log for each line, so that most commands never touch it and any process may rotate it.
+type logFile string
+
+func (path logFile) Write(line []byte) (int, error) {
+	const limit = 1 << 20
+	if info, err := os.Stat(string(path)); err == nil && info.Size() > limit {
+		_ = os.Rename(string(path), string(path)+".1")
+	}
+	f, err := path.open()
+	if err != nil {
+		return 0, err
+	}
+	n, err := f.Write(line)
+	return n, errors.Join(err, f.Close())
+}
+
+func (path logFile) open() (*os.File, error) {
+	return os.OpenFile(string(path), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+}

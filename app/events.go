@@ -1,0 +1,143 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"regroup/app/host"
+	"regroup/harness"
+	"regroup/store"
+)
+
+// Event is a harness's event, with what is needed to judge later where it came from.
+type Event struct {
+	harness.Event
+	Ticket Ticket
+	// Lineage is the process that raised it and those above, up to the next harness's process.
+	Lineage []store.Process
+}
+
+// NewEvent notes where an event came from. A one-off run inside an agent has
+// that agent above it, so its lineage stops short of the launch.
+func NewEvent(ps *host.Procs, harnesses harness.Set, ticket Ticket, e harness.Event) Event {
+	event := Event{Event: e, Ticket: ticket}
+	for i, pid := range ps.Ancestors(e.PID) {
+		if i > 0 && harnesses.Of(ps, pid) != nil {
+			break
+		}
+		event.Lineage = append(event.Lineage, Identity(ps, pid))
+	}
+	return event
+}
+
+func (e Event) from(seat store.Seat) bool {
+	return seat.Launch.ID == e.Ticket.Launch && !seat.Launch.Astray && slices.Contains(e.Lineage, seat.Launch.Process)
+}
+
+// Apply stores an event, and returns its seat. It returns false for one that
+// does not count: a child's, a predecessor's, or one about a session that the agent has left.
+func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
+	seat, err := c.Store.Seat(e.Ticket.Role)
+	if err != nil || !e.from(seat) {
+		return seat, false, ignoreGone(err)
+	}
+	var p progress
+	if e.Kind == harness.TurnEnded || e.Kind == harness.Quit || e.Kind == harness.Compacted {
+		p = c.progress(seat.Session)
+	}
+	counts := false
+	seat, err = c.Store.Change(ctx, seat.ID, func(tx *store.Store, seat *store.Seat) error {
+		if !e.from(*seat) {
+			return nil
+		}
+		if e.Kind == harness.Resumed || e.Kind == harness.Cleared || e.Kind == harness.Prompted {
+			if err := shown(tx, seat, e.Session); err != nil {
+				return err
+			}
+		}
+		if counts = !seat.Launch.Astray && (e.Session == seat.Session.Key || e.Session == ""); counts {
+			e.note(seat)
+			p.apply(seat)
+		}
+		return nil
+	})
+	return seat, counts && err == nil, ignoreGone(err)
+}
+
+func (e Event) note(seat *store.Seat) {
+	noteSurroundings(seat, e.Dir, e.Choices)
+	switch e.Kind {
+	case harness.Prompted:
+		seat.Launch.State, seat.Session.CutOff = string(harness.Working), false
+	case harness.TurnEnded:
+		seat.Launch.State, seat.Session.Talked = string(harness.Idle), true
+	case harness.Quit:
+		seat.Launch.Quit = true
+	default:
+	}
+}
+
+func ignoreGone(err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// EventsDir holds the events that a hook could not commit.
+func EventsDir(paths host.Paths) string { return paths.In("events") }
+
+// Leave keeps an event in a synced file, for the next process that reads a seat.
+func Leave(paths host.Paths, e Event) error {
+	text, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	return host.WriteFile(filepath.Join(EventsDir(paths), fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())), text)
+}
+
+func (c *Core) leftEvents() []string {
+	files, _ := os.ReadDir(EventsDir(c.Paths))
+	var paths []string
+	for _, f := range files {
+		if strings.HasSuffix(f.Name(), ".json") {
+			paths = append(paths, filepath.Join(EventsDir(c.Paths), f.Name()))
+		}
+	}
+	return paths
+}
+
+// applyLeftEvents applies them in order. After a crash they may be applied again, which changes nothing.
+func (c *Core) applyLeftEvents(ctx context.Context) error {
+	if len(c.leftEvents()) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.patience)
+	defer cancel()
+	unlock, err := host.Lock(ctx, c.Paths.In("events.lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for _, path := range c.leftEvents() {
+		var e Event
+		text, err := os.ReadFile(path)
+		if err == nil && json.Unmarshal(text, &e) == nil {
+			_, _, err = c.Apply(ctx, e)
+		}
+		if err != nil {
+			return fmt.Errorf("apply the event in %s: %w", path, err)
+		}
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package restore
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"time"
+
+	"regroup/app"
+	"regroup/app/api"
+	"regroup/app/host"
+	"regroup/store"
+	"regroup/tmux"
+)
+
+// launch carries out the pace's verdicts: one transaction and one tmux call for all that start.
+func (r *run) launch(ctx context.Context, verdicts []verdict) error {
+	keys := make([]string, len(verdicts))
+	var creating sync.WaitGroup
+	for i := range verdicts {
+		if v := &verdicts[i]; v.why == nil {
+			r.tell(v.job, "starting")
+			if keys[i] = v.seat.Session.Key; v.move == Create {
+				creating.Go(func() {
+					var err error
+					keys[i], err = create(ctx, r.c, v.seat, r.login)
+					v.result, v.why = api.Failed, api.AsError(err)
+				})
+			}
+		}
+	}
+	creating.Wait()
+	var jobs []*job
+	for i, v := range verdicts {
+		if v.why == nil {
+			v.key, jobs = keys[i], append(jobs, v.job)
+		} else if err := r.fail(ctx, v.job, v.result, v.why); err != nil {
+			return err
+		}
+	}
+	if len(jobs) == 0 {
+		return nil
+	}
+	if err := r.c.Store.Write(ctx, func(tx *store.Store) error { return r.commit(ctx, tx, jobs) }); err != nil {
+		return err
+	}
+	return r.spawn(ctx, jobs)
+}
+
+func (r *run) commit(ctx context.Context, tx *store.Store, jobs []*job) error {
+	for _, j := range jobs {
+		seat, err := tx.Change(ctx, j.seat.ID, func(tx *store.Store, seat *store.Seat) error {
+			if !r.Hold.Has(*seat) || seat.Intent != store.Run || seat.SessionRow != j.seat.SessionRow {
+				return errOvertaken
+			}
+			if r.own {
+				seat.Action.Text = "starting"
+			}
+			return newLaunch(tx, seat, store.Managed, j.key)
+		})
+		switch {
+		case err == nil:
+			_ = os.RemoveAll(r.c.RunDir(app.TicketOf(j.seat)))
+			j.seat, j.phase, j.since = seat, launched, time.Now()
+		case overtaken(err) && seat.ID != 0 && seat.Intent != store.Run:
+			r.settle(j, outcome(j.seat, api.Failed, api.Errorf(api.CodeBusy, "it was stopped while it waited to start")))
+		case overtaken(err):
+			j.phase = watching
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+// newLaunch replaces a seat's launch, inside Store.Change. The one that it replaces can then no longer be claimed.
+func newLaunch(tx *store.Store, seat *store.Seat, kind store.LaunchKind, key string) error {
+	if app.Runs(host.Look(), seat.Launch) {
+		return errOvertaken
+	}
+	seat.Launch = store.Launch{Kind: kind, Created: store.Now(), Process: store.Process{Boot: host.Boot()}}
+	seat.Intent, seat.Problem = store.Run, store.Problem{}
+	if key == seat.Session.Key && seat.Session.Home == seat.Home {
+		return nil
+	}
+	return tx.Sit(seat, key)
+}
+
+// spawn gives each launched job a pane that runs `regroup exec`.
+func (r *run) spawn(ctx context.Context, jobs []*job) error {
+	var started []*job
+	var seats []store.Seat
+	for _, j := range jobs {
+		if j.phase == launched {
+			// Without the pipe, the pane asks the login shell itself.
+			j.envPipe, _ = offerEnv(r.c.RunDir(app.TicketOf(j.seat)), r.login)
+			started, seats = append(started, j), append(seats, j.seat)
+		}
+	}
+	failures := make([]error, len(started))
+	err := r.c.Arrange(ctx, func(server tmux.Server, panes []tmux.Pane) error {
+		panes = rebuild(ctx, r.c, server, panes, seats)
+		commands, err := placements(r.c, panes, seats)
+		for i, reply := range server.Batch(ctx, commands) {
+			failures[i] = reply.Err
+		}
+		return err
+	})
+	var errs []error
+	for i, j := range started {
+		if why := errors.Join(err, failures[i]); why != nil {
+			errs = append(errs, r.fail(ctx, j, api.Failed, why))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// execArgs is the command of a launch's pane.
+func execArgs(c *app.Core, ticket app.Ticket) []string {
+	return []string{c.Self, "exec", ticket.String()}
+}
+
+// placements returns a command per seat: its old pane again, or a new window in its team's session.
+func placements(c *app.Core, panes []tmux.Pane, seats []store.Seat) ([]tmux.Command, error) {
+	sessions := map[int64]string{}
+	var commands []tmux.Command
+	for _, seat := range seats {
+		argv := execArgs(c, app.TicketOf(seat))
+		if pane, ok := app.PaneOf(panes, seat.ID); ok {
+			commands = append(commands, tmux.Respawn(pane.ID, argv))
+			continue
+		}
+		if _, known := sessions[seat.TeamID]; !known {
+			team, err := c.Store.TeamSeats(seat.TeamID)
+			if err != nil {
+				return nil, err
+			}
+			sessions[seat.TeamID] = app.SessionOf(panes, team)
+		}
+		if session := sessions[seat.TeamID]; session != "" {
+			commands = append(commands, tmux.NewWindow(session, seat.Name, argv))
+		} else {
+			commands = append(commands, tmux.NewSession(seat.Team.Name, seat.Name, argv))
+			sessions[seat.TeamID] = "=" + seat.Team.Name
+		}
+	}
+	return commands, nil
+}

@@ -1,0 +1,93 @@
+package restore
+
+import (
+	"runtime"
+	"slices"
+	"time"
+
+	"regroup/app"
+	"regroup/app/api"
+	"regroup/app/host"
+)
+
+const (
+	// memoryReserve is left for the desktop and the agents' own tools.
+	memoryReserve = 256 << 20
+	// stuckAfter frees the place of an agent that is waiting for something other than the CPU.
+	stuckAfter = 20 * time.Second
+)
+
+type account struct{ harness, home string }
+
+// pace decides how many agents start at once.
+type pace struct {
+	// light is set once an agent has shown that starting costs next to nothing.
+	light bool
+	// proven accounts have had an agent start; lockedOut ones have one that asks for a login.
+	proven    []account
+	lockedOut map[account]string
+}
+
+func (j *job) account() account { return account{j.seat.Harness, j.seat.Home} }
+
+func (p *pace) arrived(j *job, s *app.Seen) {
+	p.light = !j.since.IsZero() && time.Since(j.since) < 250*time.Millisecond
+	if !s.Live.LoginError {
+		p.proven = append(p.proven, j.account())
+		return
+	}
+	if p.lockedOut == nil {
+		p.lockedOut = map[account]string{}
+	}
+	p.lockedOut[j.account()] = j.seat.Target()
+}
+
+// verdict is what the pace says of one queued job: start it, or with why set, do not.
+type verdict struct {
+	*job
+	result api.Result
+	why    *api.Error
+}
+
+// next picks the queued jobs that start now, leads first, and those that cannot.
+func (p *pace) next(r *run) []verdict {
+	queue, starting := r.in(queued), r.in(launched)
+	if len(queue) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(queue, func(a, b *job) int { return int(min(a.seat.ReportsTo, 1) - min(b.seat.ReportsTo, 1)) })
+	// A start waits for the disk and the network about as long as it computes.
+	room := 2 * runtime.NumCPU()
+	if p.light {
+		room *= 8
+	}
+	free, known := host.FreeMemory()
+	need := uint64(memoryReserve)
+	for _, j := range starting {
+		need += r.c.Harnesses.Get(j.seat.Harness).Info().Memory
+		if time.Since(j.since) < stuckAfter {
+			room--
+		}
+	}
+	var verdicts []verdict
+	for _, j := range queue {
+		h := r.c.Harnesses.Get(j.seat.Harness)
+		short := known && !r.Insist && free < need+h.Info().Memory
+		switch first := p.lockedOut[j.account()]; {
+		case first != "" && !r.Insist:
+			verdicts = append(verdicts, verdict{j, api.Held, api.Errorf(api.CodeLogin, "not started, since %s asks for a login to the same account", first).
+				Then("log in there (regroup attach %s), then restore again", first)})
+		case room <= 0 || short && len(starting) > 0:
+		case short:
+			verdicts = append(verdicts, verdict{j, api.Failed, api.Errorf(api.CodeLowMemory, "only %d MB of memory are free", free>>20).
+				Then("close something and restore again, or start it regardless: regroup restore %s", j.seat.Target())})
+		// Agents that refresh one login at once log each other out.
+		case !slices.Contains(p.proven, j.account()) && slices.ContainsFunc(starting, func(other *job) bool { return other.account() == j.account() }) &&
+			h.MayRefresh(j.seat.Home, r.c.AgentEnv(j.seat.Settings, r.login)):
+		default:
+			room, need, starting = room-1, need+h.Info().Memory, append(starting, j)
+			verdicts = append(verdicts, verdict{job: j})
+		}
+	}
+	return verdicts
+}

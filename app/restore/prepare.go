@@ -1,0 +1,114 @@
+package restore
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"regroup/app"
+	"regroup/app/api"
+	"regroup/app/vault"
+	"regroup/harness"
+	"regroup/store"
+)
+
+// prepare plans the jobs that this run has taken, and queues those that can start.
+// Every session is in the vault before the first agent runs, since a harness sweeps old ones as it starts.
+func (r *run) prepare(ctx context.Context, jobs []*job) error {
+	if len(jobs) == 0 {
+		return nil
+	}
+	var filling sync.WaitGroup
+	filling.Go(func() { fillAll(ctx, r.c) })
+	r.login = r.c.Login(ctx)
+	if r.Lend {
+		r.login = r.login.With(r.c.UserEnv(ctx).Only(strays(jobs)...)...)
+	}
+	var errs []error
+	for _, j := range jobs {
+		r.tell(j, "checking")
+		if j.seat.Launch.Astray {
+			errs = append(errs, Stop(ctx, r.c, j.seat))
+		}
+	}
+	filling.Wait()
+	v := r.c.NewView(ctx)
+	for _, j := range jobs {
+		seat := j.seat
+		if r.Lend {
+			seat.Stray = nil
+		}
+		step, note := Ready(ctx, r.c, v, seat, r.login)
+		switch j.move, j.note = step.Move, note; step.Move {
+		case Refuse:
+			errs = append(errs, r.fail(ctx, j, api.Failed, step.Why))
+		case Leave:
+			errs = append(errs, r.fail(ctx, j, api.AlreadyRunning, step.Why))
+		default:
+			if j.phase = queued; !j.seat.Team.Paused {
+				j.willWork = willWork(r.c, j.seat)
+			}
+			r.tell(j, "waiting")
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func strays(jobs []*job) []string {
+	var names []string
+	for _, j := range jobs {
+		names = append(names, j.seat.Stray...)
+	}
+	return names
+}
+
+func fillAll(ctx context.Context, c *app.Core) {
+	seats, err := c.Store.Seats()
+	var group errgroup.Group
+	group.SetLimit(8)
+	for _, seat := range seats {
+		// The watcher keeps the copies of running agents, whose records are too fresh to be swept.
+		if seat.Session.Key != "" && (seat.Launch.PID == 0 || seat.Launch.Ended != 0) {
+			group.Go(func() error { return vault.Fill(ctx, c, seat.Session) })
+		}
+	}
+	if err := errors.Join(err, group.Wait()); err != nil {
+		c.Log.Warn("fill the vault", "err", err)
+	}
+}
+
+// Ready plans a seat, and carries out a PutBack. It returns the step that is
+// left, and what it did, for a person.
+func Ready(ctx context.Context, c *app.Core, v *app.View, seat store.Seat, login harness.Env) (Step, string) {
+	step := Plan(Gather(c, v, seat, login))
+	if step.Move != PutBack {
+		return step, ""
+	}
+	var note string
+	setup, err := c.Setup(seat, login)
+	if err == nil {
+		note, err = vault.PutBack(ctx, c, seat.Session, setup)
+	}
+	if err != nil {
+		return Step{Refuse, api.Errorf(api.CodeSessionGone, "session %s could not be put back from the vault: %v", seat.Session.Key, err).
+			Then("mend that, then run: regroup restore %s", seat.Target())}, ""
+	}
+	facts := Gather(c, v, seat, login)
+	facts.InVault = false
+	return Plan(facts), note
+}
+
+// create has the harness make an empty session for a seat, and returns its id.
+func create(ctx context.Context, c *app.Core, seat store.Seat, login harness.Env) (string, error) {
+	setup, err := c.Setup(seat, login)
+	if err != nil {
+		return "", err
+	}
+	key, err := c.Harnesses.Get(seat.Harness).Create(ctx, setup)
+	if err != nil {
+		return "", api.Errorf(api.CodeExited, "%s could not make a session: %v", seat.Harness, err).Then("check that it starts by hand in %s", seat.Dir)
+	}
+	return key, nil
+}

@@ -1,0 +1,29 @@
+package app
+
+import (
+	"os"
+
+	"regroup/app/host"
+)
+
+// WatcherLock is the file that the watcher holds for life.
+func (c *Core) WatcherLock() string { return c.Paths.In("watcher.lock") }
+
+// WatcherRuns reports whether the watcher is up.
+func (c *Core) WatcherRuns() bool { return host.Locked(c.WatcherLock()) }
+
+// EnsureWatcher starts the watcher if it is down. A failure is logged, since every command works without it.
+func (c *Core) EnsureWatcher() {
+	if c.WatcherRuns() {
+		return
+	}
+	log, err := logFile(c.Paths.In("regroup.log")).open()
+	if err == nil {
+		defer log.Close()
+		env := append(host.SessionEnv(), "PATH="+host.JoinPaths(os.Getenv("PATH"), host.SystemPath))
+		err = host.Detach([]string{c.Self, "serve"}, append(env, c.Paths.Env()...), log)
+	}
+	if err != nil {
+		c.Log.Error("start the watcher", "err", err)
+	}
+}
