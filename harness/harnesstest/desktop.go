@@ -151,3 +151,16 @@ func (s *Screen) Screenshot(name string) string {
 	s.M.Run("import", "-silent", "-window", "root", path)
 	return path
 }
+
+// AwaitStill waits until the screen has stopped changing, as far as a few looks at it can tell.
+func (s *Screen) AwaitStill() {
+	s.M.T.Helper()
+	last, same := "", 0
+	s.M.Wait("the screen to stand still", func() bool {
+		now := s.M.Run("import", "-silent", "-window", "root", "-format", "%#", "info:")
+		if same++; now != last {
+			last, same = now, 0
+		}
+		return same == 3
+	})
+}

@@ -17,7 +17,9 @@ const label = "app.regroup.login"
 // launchd reads its agents at each login. Nothing is loaded or unloaded now: that would start or end the tray.
 type launchd struct{ home string }
 
-func (l launchd) plist() string { return filepath.Join(l.home, "Library", "LaunchAgents", label+".plist") }
+func (l launchd) plist() string {
+	return filepath.Join(l.home, "Library", "LaunchAgents", label+".plist")
+}
 
 func (launchd) domain() string { return fmt.Sprintf("gui/%d", os.Getuid()) }
 

@@ -167,7 +167,7 @@ func (l *Link) startWSL(ctx context.Context) (*process, *api.Error) {
 		return p, nil
 	case err == nil:
 		p.leave()
-	case err.Code != api.CodeBinaryGone:
+	case err.Code != api.CodeBinaryGone && err.Code != api.CodeOlder:
 		return nil, err
 	}
 	if err := l.Machine.install(); err != nil {

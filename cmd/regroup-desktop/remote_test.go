@@ -1,0 +1,103 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"regroup/app/api"
+	"regroup/harness/harnesstest"
+)
+
+// sshServer is a machine that a laptop's ssh knows as "build".
+type sshServer struct {
+	*harnesstest.Machine
+	port int
+}
+
+func newSSHServer(server, laptop *harnesstest.Machine) sshServer {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	server.Must(err)
+	s := sshServer{server, free.Addr().(*net.TCPAddr).Port}
+	server.Must(free.Close())
+	server.Run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "host_key")
+	laptop.Run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key")
+
+	// Every machine has the sandbox's one passwd entry, so sshd is told this one's home.
+	server.Write("sshd_config", fmt.Sprintf("ListenAddress 127.0.0.1:%d\nHostKey %s\nAuthorizedKeysFile %s\nPidFile none\nStrictModes no\nUsePAM no\nSetEnv HOME=%s TMPDIR=%s\n",
+		s.port, server.Path("host_key"), server.Write("authorized_keys", laptop.Read("key.pub")), server.Home, filepath.Dir(server.Runtime)+"/tmp"))
+	server.Write(".profile", server.Read(".profile")+"echo Welcome to the build server\n")
+
+	// ssh takes its config's place from passwd as well.
+	config := laptop.Write("ssh_config", fmt.Sprintf("Host build\nHostName 127.0.0.1\nPort %d\nIdentityFile %s\nUserKnownHostsFile %s\n",
+		s.port, laptop.Path("key"), laptop.Write("known_hosts", fmt.Sprintf("[127.0.0.1]:%d %s", s.port, server.Read("host_key.pub")))))
+	laptop.Write(laptop.Bin+"/ssh", "#!/bin/sh\nexec /usr/bin/ssh -F "+config+` "$@"`+"\n")
+	laptop.Write(prefsFile, "hosts = ['build']\n")
+	return s
+}
+
+func (s sshServer) start() { s.Start("/usr/sbin/sshd", "-D", "-e", "-f", s.Path("sshd_config")) }
+
+func (s sshServer) kill() { s.Signal("KILL", s.PIDs(`^sshd|^/usr/sbin/sshd`)...) }
+
+func TestRemoteTeamIsRestoredThroughSSHAndIsNeverOfflineForBeingUnreachable(t *testing.T) {
+	t.Parallel()
+	laptop := withStandIns(t, "notes/writer")
+	server := newSSHServer(withStandIns(t, "shop/lead", "shop/api"), laptop)
+	server.Talk("shop/api", "remember the port 8443")
+	before := server.Role("shop/api")
+	server.start()
+	s := loggedIn(laptop)
+	s.AwaitMenu("notes — 1 role is running")
+	s.AwaitMenu("build\nshop — 2 roles are running")
+
+	server.kill()
+	s.AwaitMenu("build — unreachable > ssh: connect to host")
+	if menu := s.Menu(); strings.Contains(menu, "offline") || !strings.Contains(menu, "notes — 1 role is running") {
+		t.Errorf("an unreachable host must leave no role offline:\n%s", menu)
+	}
+	server.start()
+	s.AwaitMenu("shop — 2 roles are running")
+	if now := server.Role("shop/api").PID; now != before.PID {
+		t.Errorf("the agent was %d, and is %d", before.PID, now)
+	}
+
+	server.Reboot()
+	s.AwaitMenu("build — unreachable")
+	server.start()
+	s.Press(s.AwaitNotification("2 roles are offline on build"), "Restore")
+	if now := server.AwaitState("shop/api", api.Idle); now.Session != before.Session {
+		t.Errorf("the session was %s, and is %s", before.Session, now.Session)
+	}
+	if !server.Talk("shop/api", "which port").Has("8443") {
+		t.Error("the conversation is gone")
+	}
+	wantTitles(t, s, "2 roles are offline on build")
+
+	s.Choose("shop", "Open in terminal")
+	laptop.Wait("a terminal that runs ssh", func() bool { return len(laptop.PIDs(`term.* ssh -t .*build `)) > 0 })
+
+	laptop.Write(prefsFile, "hosts = []\n")
+	server.Wait("the bridge of a host that was removed to end", func() bool { return len(server.PIDs("regroup bridge$")) == 0 })
+}
+
+func TestRemoteCoreThatIsMissingOrOfAnotherReleaseSaysWhatToDo(t *testing.T) {
+	t.Parallel()
+	laptop := harnesstest.NewMachine(t)
+	server := newSSHServer(harnesstest.NewMachine(t), laptop)
+	server.Write(".profile", "PATH=/usr/bin:/bin\n")
+	server.start()
+	s := loggedIn(laptop)
+	s.AwaitMenu("Regroup is not installed on build")
+
+	for protocol, advice := range map[int]string{api.Protocol + 1: "upgrade Regroup on this computer", api.Protocol - 1: "upgrade Regroup on that machine"} {
+		server.Write(".local/bin/regroup", fmt.Sprintf("#!/bin/sh\necho '{\"hello\": {\"protocol\": %d, \"version\": \"7.7.7\"}}'\ncat\n", protocol))
+		s.Choose("build", "Try again")
+		s.AwaitMenu(advice)
+	}
+	s.AwaitNotification("build — unreachable")
+}

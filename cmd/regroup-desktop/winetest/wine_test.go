@@ -1,0 +1,117 @@
+//go:build linux
+
+// Package winetest runs the Windows desktop under Wine, in front of the real Linux core.
+package winetest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"regroup/app/api"
+	"regroup/harness/harnesstest"
+	"regroup/ui/link"
+)
+
+// built is where the Windows programs lie, from the root of the checkout.
+const built = "bin/test/windows"
+
+func TestMain(m *testing.M) {
+	if harnesstest.Source() == "" {
+		if err := crossBuild(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+	}
+	harnesstest.Main(m.Run)
+}
+
+// crossBuild runs outside the sandbox, which has no compiler cache.
+func crossBuild() error {
+	const gcc, here = "x86_64-w64-mingw32-gcc", "./cmd/regroup-desktop/winetest"
+	for _, args := range [][]string{
+		{"go", "build", "-ldflags=-H=windowsgui -s -w", "-o", built + "/regroup-desktop.exe", "./cmd/regroup-desktop"},
+		{"go", "build", "-o", built + "/wsl.exe", here + "/wsl"},
+		{"go", "test", "-c", "-o", built + "/autostart.test.exe", "./packaging/autostart"},
+		{gcc, "-shared", "-o", built + "/bcryptprimitives.dll", here + "/testdata/bcryptprimitives.c", "-ladvapi32"},
+	} {
+		cmd := exec.Command(args[0], args[1:]...)
+		cmd.Dir, cmd.Env = "../../..", append(os.Environ(), "GOOS=windows", "GOARCH=amd64", "CGO_ENABLED=1", "CC="+gcc)
+		if said, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%q: %w (for missing tools run: make test-tools)\n%s", args, err, said)
+		}
+	}
+	return nil
+}
+
+// windows is a machine with Wine, and Regroup installed in C:\Program Files\Regroup.
+func windows(t *testing.T, d *distribution) (*harnesstest.Machine, *harnesstest.Screen) {
+	m := harnesstest.NewMachine(t)
+	s := m.Desktop()
+	m.Env = append(m.Env, "WSL_STANDIN="+d.address, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
+	m.Run("wine", "wineboot", "--init")
+	from, system, app := filepath.Join(harnesstest.Source(), built), ".wine/drive_c/windows/system32", ".wine/drive_c/Program Files/Regroup"
+	m.Run("cp", from+"/wsl.exe", from+"/bcryptprimitives.dll", system)
+	m.Run("install", "-D", "-t", app, from+"/regroup-desktop.exe", from+"/autostart.test.exe")
+	m.Run("cp", harnesstest.Built(harnesstest.Core), app+"/"+link.CarriedCore)
+	return m, s
+}
+
+// choose opens the tray's menu and presses keys in it. Wine shows a menu to no other program.
+func choose(s *harnesstest.Screen, picture string, keys ...string) {
+	s.AwaitStill()
+	s.Xdotool("mousemove", "16", "16", "click", "3")
+	s.AwaitStill()
+	s.Xdotool(append([]string{"key", "--delay", "200"}, keys...)...)
+	s.AwaitStill()
+	s.Screenshot(picture)
+	s.Xdotool("key", "Return")
+}
+
+func TestWindowsDesktopInstallsItsCoreListsATeamAndRestoresIt(t *testing.T) {
+	d := newDistribution(harnesstest.NewMachine(t))
+	d.UseStandIn()
+	d.Add("shop/lead", "claude", d.Project("shop"))
+	d.Add("shop/api", "claude", d.Path("shop"), "--reports-to", "lead")
+	d.Talk("shop/api", "remember the port 8443")
+	session := d.Role("shop/api").Session
+	// From here on the distribution has no core but the one that the desktop brings.
+	installed, onPath := d.Path(".local/bin/regroup"), filepath.Join(d.Bin, "regroup")
+	d.Must(errors.Join(os.Remove(onPath), os.Symlink(installed, onPath)))
+
+	m, s := windows(t, d)
+	if said := m.Run("wine", `C:\Program Files\Regroup\autostart.test.exe`); !strings.Contains(said, "PASS") {
+		t.Errorf("start at login: %s", said)
+	}
+	const settings = ".wine/drive_c/users/tester/AppData/Roaming/regroup/"
+	m.Write(settings+"desktop.toml", "distributions = ['Ubuntu']\r\n")
+	t.Cleanup(func() { t.Logf("desktop.log:\n%s", m.Try("", "cat", settings+"desktop.log").Stdout) })
+	m.Start("wine", `C:\Program Files\Regroup\regroup-desktop.exe`, "--login")
+	const holder = "regroup-wsl[.]lock"
+	d.Wait("the distribution to be held open", func() bool { return len(d.PIDs(holder)) > 0 })
+
+	d.shutDown()
+	d.Wait("the desktop to see the distribution stopped, twice", func() bool {
+		stopped, polls := d.state()
+		if !stopped {
+			t.Fatal("the desktop booted the distribution unasked")
+		}
+		return polls >= 2
+	})
+	// Restore, then shop, whose first item is its own Restore.
+	choose(s, "windows-menu", "s", "Down", "Up")
+	if now := d.AwaitState("shop/api", api.Idle); now.Session != session || !d.Talk("shop/api", "which port").Has("8443") {
+		t.Errorf("the session was %s, and is %s", session, now.Session)
+	}
+	d.AwaitState("shop/lead", api.Idle)
+
+	choose(s, "windows-quit", "Up")
+	d.Wait("the bridge to end with the tray", func() bool { return len(d.PIDs("regroup bridge$")) == 0 })
+	if len(d.PIDs(holder)) == 0 || len(m.PIDs(`wsl[.]exe.*`+holder)) == 0 {
+		t.Error("a wsl.exe must hold the distribution open for as long as agents run")
+	}
+}
