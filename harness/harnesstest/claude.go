@@ -21,9 +21,12 @@ var Claude = Rig{
 	Quit:       func(p Pane) { p.Submit("/exit") },
 	Lose:       func(m *Machine, session string) { m.Must(os.Remove(ClaudeTranscript(m, session))) },
 
-	Resume:     func(session string) []string { return []string{"claude", "--resume", session} },
-	OneShot:    func(prompt string) []string { return []string{"claude", "-p", prompt} },
-	Shell:      claudeShell,
+	Resume:  func(session string) []string { return []string{"claude", "--resume", session} },
+	OneShot: func(prompt string) []string { return []string{"claude", "-p", prompt} },
+	Shell:   claudeShell,
+	Subagent: func(prompt string) string {
+		return Tool("Agent", map[string]string{"description": "An errand", "prompt": prompt, "subagent_type": "general-purpose"})
+	},
 	Unattended: []string{"--allowedTools", "Bash"},
 	// Only a command that writes is asked about.
 	Ask:    func(command string) string { return claudeShell(command + " && touch .asked") },

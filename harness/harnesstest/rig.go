@@ -30,6 +30,8 @@ type Rig struct {
 	OneShot func(prompt string) []string
 	// Shell is the directive that has the model run a shell command.
 	Shell func(command string) string
+	// Subagent is the directive that has the model hand a prompt to a subagent. It is nil where there are none.
+	Subagent func(prompt string) string
 	// Unattended are the arguments under which Shell runs with no dialog and may reach the mock.
 	Unattended []string
 	// Ask is the directive that opens a permission dialog about a command, under the arguments Asking.
