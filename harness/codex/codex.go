@@ -22,6 +22,7 @@ const (
 // Harness implements harness.Harness. Its fields only spare it from reading a file again.
 type Harness struct {
 	tails  fileCache[tail]
+	loaded fileCache[rollout]
 	titles fileCache[map[string]string]
 }
 

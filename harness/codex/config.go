@@ -34,6 +34,21 @@ type config struct {
 // table is config that is passed on unread.
 type table map[string]any
 
+// add takes another table in by dotted keys, since a whole table would replace what flags set in it.
+func (t table) add(prefix string, other table) {
+	for key, value := range other {
+		inner, nested := value.(map[string]any)
+		for innerKey := range inner {
+			nested = nested && !strings.Contains(innerKey, ".")
+		}
+		if nested {
+			t.add(prefix+key+".", inner)
+		} else {
+			t[prefix+key] = value
+		}
+	}
+}
+
 func readTOML[T any](path string) (value T, err error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -60,13 +75,12 @@ func profileFile(s harness.Setup) string {
 // threadConfig stands in for the flags that the app server lacks. It matters
 // most for the provider, which a thread keeps for life.
 func threadConfig(s harness.Setup) (table, error) {
-	overrides, err := readTOML[table](profileFile(s))
+	profile, err := readTOML[table](profileFile(s))
 	if err != nil {
 		return nil, err
 	}
-	if overrides == nil {
-		overrides = table{}
-	}
+	overrides := table{}
+	overrides.add("", profile)
 	all := parse(s.Args)
 	for _, o := range all {
 		delete(overrides, o.key())
@@ -84,7 +98,7 @@ func threadConfig(s harness.Setup) (table, error) {
 		overrides[keyProvider] = provider
 	}
 	// An open goal would start a turn as soon as the thread is loaded.
-	overrides["features.goals"] = false
+	overrides[keyGoals] = false
 	return overrides, nil
 }
 

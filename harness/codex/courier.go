@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	_ "github.com/glebarez/go-sqlite" // the "sqlite" driver
-	"github.com/tidwall/gjson"
 
 	"regroup/harness"
 	"regroup/harness/jsonl"
@@ -47,7 +46,7 @@ func (h *Harness) Deliver(ctx context.Context, _ harness.Processes, s harness.Se
 		// It would be stuck in the queue, while the hook of the next prompt can carry it.
 		return fmt.Errorf("%w: Codex takes none after an interrupted turn until your next prompt", harness.ErrNotNow)
 	}
-	return serve(ctx, s, nil, func(c *server) error {
+	return serve(ctx, s, lean(), func(c *server) error {
 		// Receipts cannot see a queue that CODEX_SQLITE_HOME has moved.
 		items, err := c.queue(s.Session)
 		if err != nil || slices.ContainsFunc(items, func(item queued) bool { return item.client == clientPrefix+m.Key }) {
@@ -63,7 +62,7 @@ func (*Harness) Withdraw(ctx context.Context, s harness.Setup, key string) (take
 	if _, err := current(s.Ref); errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
-	err = serve(ctx, s, nil, func(c *server) error {
+	err = serve(ctx, s, lean(), func(c *server) error {
 		items, err := c.queue(s.Session)
 		if i := slices.IndexFunc(items, func(item queued) bool { return item.client == clientPrefix+key }); i >= 0 {
 			taken, err = c.unqueue(s.Session, items[i])
@@ -110,7 +109,9 @@ func (*Harness) Receipts(ctx context.Context, ref harness.Ref, since string, key
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", database, err)
 	}
-	note(harness.Waiting, func(key string) bool { return slices.Contains(waiting, clientPrefix+key) })
+	note(harness.Waiting, func(key string) bool {
+		return slices.ContainsFunc(waiting, func(payload string) bool { return strings.Contains(payload, key) })
+	})
 	if err := linesSince(ref, since, func(l jsonl.Line) {
 		note(harness.Arrived, func(key string) bool { return bytes.Contains(l.Head, []byte(key)) && carries(l, key) })
 	}); err != nil {
@@ -175,7 +176,7 @@ func queueFile(home string) (string, error) {
 	}), err
 }
 
-// waitingIn returns the ids of a thread's queued messages.
+// waitingIn returns Regroup's messages in a thread's queue, as Codex stores them.
 func waitingIn(ctx context.Context, database, thread string) ([]string, error) {
 	if database == "" {
 		return nil, nil
@@ -190,13 +191,15 @@ func waitingIn(ctx context.Context, database, thread string) ([]string, error) {
 		return nil, err
 	}
 	defer rows.Close()
-	var ids []string
+	var payloads []string
 	for rows.Next() {
 		var payload string
 		if err := rows.Scan(&payload); err != nil {
 			return nil, err
 		}
-		ids = append(ids, gjson.Get(payload, "*.client_id").Str)
+		if strings.Contains(payload, `"`+clientPrefix) {
+			payloads = append(payloads, payload)
+		}
 	}
-	return ids, rows.Err()
+	return payloads, rows.Err()
 }

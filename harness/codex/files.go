@@ -21,6 +21,9 @@ func glob(dir, pattern string) []string {
 	return paths
 }
 
+// cacheLimit keeps a watcher that runs for months from remembering every thread.
+const cacheLimit = 2000
+
 // fileCache remembers what was read from append-only files.
 type fileCache[T any] struct {
 	mu    sync.Mutex
@@ -54,7 +57,7 @@ func (c *fileCache[T]) get(path string, read func(earlier T) (T, error)) (T, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.files == nil {
+	if c.files == nil || len(c.files) >= cacheLimit {
 		c.files = map[string]cached[T]{}
 	}
 	c.files[path] = cached[T]{info, value}

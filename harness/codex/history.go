@@ -20,7 +20,7 @@ func splitPlace(text string) (id, place string) {
 }
 
 // History checks a thread, and all that it is forked from, against an earlier mark.
-func (h *Harness) History(ref harness.Ref, known string) (harness.History, error) {
+func (*Harness) History(ref harness.Ref, known string) (harness.History, error) {
 	parts, err := conversation(ref)
 	if err != nil && !damaged(err) {
 		return harness.History{}, err
@@ -32,19 +32,24 @@ func (h *Harness) History(ref harness.Ref, known string) (harness.History, error
 	}
 	last := parts[len(parts)-1].rollout
 	history.Path = last.path
-	t, err := h.tail(last)
-	if err != nil {
-		return history, err
-	}
-	if history.CutOff = t.turn == turnStarted; t.mark != "" || len(parts) > 1 {
-		// After a fork or a rewind all turns may lie in the earlier parts.
-		history.Mark = last.at(t.mark)
-	}
 	f, err := jsonl.Open(last.path)
 	if err != nil {
 		return history, err
 	}
 	defer f.Close()
+	var mark string
+	if err := f.Backward(func(l jsonl.Line) bool {
+		if kind := kindOf(l); isTurn(kind) {
+			mark, history.CutOff = l.Mark(), kind == turnStarted
+		}
+		return mark == ""
+	}); err != nil {
+		return history, err
+	}
+	// After a fork or a rewind all turns may lie in other rollouts.
+	if mark != "" || len(parts) > 1 || last.id != last.thread {
+		history.Mark = last.at(mark)
+	}
 	if history.Torn, err = f.Torn(); err != nil {
 		return history, err
 	}

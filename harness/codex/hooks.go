@@ -52,7 +52,7 @@ func (h *Harness) ParseHook(ps harness.Processes, self int, _ harness.Env, input
 	for e.PID > 0 && !h.Recognise(ps, e.PID) {
 		e.PID = ps.Parent(e.PID)
 	}
-	if threads := heldBy(ps, e.PID); in.Subagent != "" || len(threads) > 1 && h.onScreen(threads).id != in.Session {
+	if threads := heldBy(ps.OpenFiles(e.PID)); in.Subagent != "" || len(threads) > 1 && h.onScreen(threads).id != in.Session {
 		// A thread in the background speaks for no seat, but its dialogs hold up the agent.
 		if in.Event == "PermissionRequest" {
 			e.Kind = harness.Changed

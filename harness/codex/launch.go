@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,7 +42,10 @@ func newThread(ctx context.Context, s harness.Setup, method string, params threa
 		return "", err
 	}
 	var path string
-	err = serve(ctx, s, nil, func(c *server) error {
+	err = serve(ctx, s, lean("hooks"), func(c *server) error {
+		if err := c.withoutServers(s, params.Config); err != nil {
+			return err
+		}
 		started, err := c.call(method, params)
 		if err != nil {
 			return err
@@ -55,6 +59,21 @@ func newThread(ctx context.Context, s harness.Setup, method string, params threa
 		return "", err
 	}
 	return id, errors.Join(jsonl.SyncPath(path), jsonl.SyncPath(filepath.Dir(path)))
+}
+
+// withoutServers keeps a thread that takes no turn from starting the user's MCP servers.
+func (c *server) withoutServers(s harness.Setup, overrides table) error {
+	maps.DeleteFunc(overrides, func(key string, _ any) bool {
+		return strings.HasPrefix(key, keyServers) || strings.HasPrefix(key, "features.") && key != keyGoals
+	})
+	read, err := c.call("config/read", folderParams{Dir: s.Dir})
+	for server := range read.Get("config." + keyServers).Map() {
+		// A key's path has no way to quote a dot.
+		if !strings.Contains(server, ".") {
+			overrides[keyServers+"."+server+".enabled"] = false
+		}
+	}
+	return err
 }
 
 func chosenModel(s harness.Setup) string {
@@ -107,7 +126,7 @@ func mcpServer(s harness.Setup) option {
 		variable, _, _ := strings.Cut(entry, "=")
 		names[i] = quote(variable)
 	}
-	return setting("mcp_servers.regroup", fmt.Sprintf(
+	return setting(keyServers+".regroup", fmt.Sprintf(
 		`{command=%s,args=["mcp"],env_vars=[%s],default_tools_approval_mode="approve",omit_tools_from=["deferred"]}`,
 		quote(s.Self), strings.Join(names, ",")))
 }

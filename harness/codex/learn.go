@@ -51,7 +51,7 @@ func ask(ctx context.Context, s harness.Setup) (learned, error) {
 		return learned{}, err
 	}
 	var hooks, read gjson.Result
-	if err := serve(ctx, s, hookSettings(s.Self), func(c *server) (err error) {
+	if err := serve(ctx, s, append(lean(), hookSettings(s.Self)...), func(c *server) (err error) {
 		if hooks, err = c.call("hooks/list", folderParams{Dirs: []string{s.Dir}}); err == nil {
 			read, err = c.call("config/read", folderParams{Dir: s.Dir})
 		}

@@ -30,11 +30,11 @@ func lockID(path string) string {
 	return ""
 }
 
-// heldBy returns a process's threads, the one loaded last first.
-func heldBy(ps harness.Processes, pid int) []held {
+// heldBy returns the threads among a process's open files, the one loaded last first.
+func heldBy(files map[int]string) []held {
 	var threads []held
 	rollouts := map[string]rollout{}
-	for _, path := range ps.OpenFiles(pid) {
+	for _, path := range files {
 		if r, ok := parseRollout(path); ok && r.age() >= rollouts[r.thread].age() {
 			rollouts[r.thread] = r
 		}
@@ -58,7 +58,8 @@ func indexOf(threads []held, id string) int {
 // Recognise knows Codex by its program's name. The helpers that it runs from
 // the same file, the sandbox for one, go by other names.
 func (*Harness) Recognise(ps harness.Processes, pid int) bool {
-	if !strings.HasPrefix(ps.Name(pid), name) {
+	// Nix runs it as .codex-wrapped.
+	if !strings.HasPrefix(strings.TrimPrefix(ps.Name(pid), "."), name) {
 		return false
 	}
 	args := ps.Args(pid)
@@ -92,11 +93,12 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 		if !h.Recognise(ps, pid) {
 			continue
 		}
-		if len(ps.OpenFiles(pid)) == 0 && h.Home(ps.Environ(pid)) == home {
+		files := ps.OpenFiles(pid)
+		if len(files) == 0 && h.Home(ps.Environ(pid)) == home {
 			// Its files cannot be listed, so it may hold any of them.
 			opened = append(opened, harness.Opened{PID: pid, Candidates: locks})
 		}
-		for _, t := range heldBy(ps, pid) {
+		for _, t := range heldBy(files) {
 			if in, err := os.Stat(filepath.Dir(t.lock)); err == nil && os.SameFile(in, dir) && !t.rollout.origin().subagent {
 				opened = append(opened, harness.Opened{PID: pid, Session: t.id, Shared: isDaemon(ps, pid)})
 			}
@@ -120,11 +122,14 @@ func lockedIn(home string) ([]string, error) {
 
 // Signals lists the lock folder, which shows a change of thread, and the folders
 // of the loaded threads' rollouts: a turn that fails raises no hook.
-func (*Harness) Signals(home string) []string {
+func (h *Harness) Signals(home string) []string {
 	dirs := []string{dayDir(home, time.Now())}
 	ids, _ := lockedIn(home)
 	for _, id := range ids {
-		if r, err := current(harness.Ref{Home: home, Session: id}); err == nil {
+		// A thread keeps its rollout for as long as its lock file.
+		if r, err := h.loaded.get(filepath.Join(home, lockDir, id+".lock"), func(rollout) (rollout, error) {
+			return current(harness.Ref{Home: home, Session: id})
+		}); err == nil {
 			dirs = append(dirs, filepath.Dir(r.path))
 		}
 	}

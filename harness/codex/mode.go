@@ -17,6 +17,8 @@ const (
 	keyPermissions = "default_permissions"
 	keyApproval    = "approval_policy"
 	keyReviewer    = "approvals_reviewer"
+	keyServers     = "mcp_servers"
+	keyGoals       = "features.goals"
 )
 
 // mode is what a user can choose in a thread besides its model. As

@@ -21,7 +21,7 @@ const startUp = 20 * time.Second
 // Observe reads the thread from the agent's locks and its state from the
 // rollout. It asks for the title only where those cannot tell.
 func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, error) {
-	threads := heldBy(ps, a.PID)
+	threads := heldBy(ps.OpenFiles(a.PID))
 	if isDaemon(ps, a.PID) {
 		if i := indexOf(threads, a.Session); i >= 0 {
 			return h.live(threads[i])

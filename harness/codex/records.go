@@ -18,16 +18,10 @@ import (
 	"regroup/harness/jsonl"
 )
 
-// List returns a home's threads, archived ones too.
+// List returns a home's threads, archived ones too. With an error it returns those that it could read.
 func (*Harness) List(home string) ([]harness.Listed, error) {
 	dirs, err := rolloutDirs(home, time.Time{})
-	if err != nil {
-		return nil, err
-	}
-	all, err := rolloutsIn("", dirs...)
-	if err != nil {
-		return nil, err
-	}
+	all, unread := rolloutsIn("", dirs...)
 	var listed []harness.Listed
 	seen := map[string]bool{}
 	for _, r := range slices.Backward(all) {
@@ -39,7 +33,7 @@ func (*Harness) List(home string) ([]harness.Listed, error) {
 			listed = append(listed, harness.Listed{Session: r.thread, Updated: info.ModTime(), Size: info.Size()})
 		}
 	}
-	return listed, nil
+	return listed, errors.Join(err, unread)
 }
 
 // origin is who made a thread, where that was not the user.

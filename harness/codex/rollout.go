@@ -76,13 +76,12 @@ func rolloutDirs(home string, since time.Time) ([]string, error) {
 	// Folders go by the local date, in whatever zone the machine then was.
 	first := dayDir(home, since.UTC().AddDate(0, 0, -1))
 	dirs := []string{filepath.Join(home, sessionsDir)}
+	var failed error
 	for range 3 {
 		var below []string
 		for _, dir := range dirs {
 			names, err := namesIn(dir)
-			if err != nil {
-				return nil, err
-			}
+			failed = errors.Join(failed, err)
 			for _, entry := range names {
 				path := filepath.Join(dir, entry)
 				if strings.Trim(entry, "0123456789") == "" && (path >= first || strings.HasPrefix(first, path)) {
@@ -92,7 +91,7 @@ func rolloutDirs(home string, since time.Time) ([]string, error) {
 		}
 		dirs = below
 	}
-	return append(dirs, filepath.Join(home, archiveDir)), nil
+	return append(dirs, filepath.Join(home, archiveDir)), failed
 }
 
 // namesIn lists a folder, which need not exist.
@@ -108,13 +107,10 @@ func namesIn(dir string) ([]string, error) {
 }
 
 // rolloutsIn returns the rollouts whose names hold a text.
-func rolloutsIn(text string, dirs ...string) ([]rollout, error) {
-	var found []rollout
+func rolloutsIn(text string, dirs ...string) (found []rollout, failed error) {
 	for _, dir := range dirs {
 		names, err := namesIn(dir)
-		if err != nil {
-			return nil, err
-		}
+		failed = errors.Join(failed, err)
 		for _, entry := range names {
 			if !strings.Contains(entry, text) {
 				continue
@@ -125,7 +121,7 @@ func rolloutsIn(text string, dirs ...string) ([]rollout, error) {
 		}
 	}
 	slices.SortStableFunc(found, byAge)
-	return found, nil
+	return found, failed
 }
 
 // search returns a home's rollouts that an id names, oldest first.

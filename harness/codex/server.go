@@ -43,6 +43,16 @@ type folderParams struct {
 
 var errServerEnded = errors.New("codex app-server ended without an answer")
 
+// lean turns off what a server needs only for turns. Left on, each run would
+// fetch the plugin catalogue, and a new thread would run the user's shell and hooks.
+func lean(more ...string) options {
+	var all options
+	for _, feature := range append([]string{"plugins", "apps", "memories", "shell_snapshot"}, more...) {
+		all = append(all, valued(flagDisable, feature))
+	}
+	return all
+}
+
 // serve runs work against an app server with the seat's settings. When it
 // returns the server has ended, and so has let go of its threads.
 func serve(ctx context.Context, s harness.Setup, more options, work func(*server) error) error {

@@ -16,13 +16,15 @@ const (
 	turnAborted = "turn_aborted"
 )
 
+func isTurn(kind string) bool { return kind == turnStarted || kind == turnDone || kind == turnAborted }
+
 // tail is what the end of a rollout says about its thread.
 type tail struct {
 	// end is how far the rollout was read.
 	end int64
 
-	// turn is the last event that began or ended a turn, with its line's mark and time.
-	turn, mark         string
+	// turn is the last event that began or ended a turn, with its time.
+	turn               string
 	at                 time.Time
 	limited, loggedOut bool
 	resetAt            time.Time
@@ -60,7 +62,7 @@ func readTail(path string, earlier tail) (tail, error) {
 		case wantsReset && (kind == "token_count" || kind == turnStarted):
 			t.resetAt, wantsReset = resetOf(l.Get("payload.rate_limits")), false
 		case !fresh:
-		case !sawTurn && (kind == turnStarted || kind == turnDone || kind == turnAborted):
+		case !sawTurn && isTurn(kind):
 			t.setTurn(kind, l)
 			sawTurn, wantsReset = true, t.limited
 		case !sawSettings && (kind == "thread_settings_applied" || kind == "turn_context"):
@@ -83,7 +85,7 @@ func kindOf(l jsonl.Line) string {
 
 func (t *tail) setTurn(kind string, l jsonl.Line) {
 	failure := l.Get("payload.error.codex_error_info")
-	t.turn, t.mark, t.at, t.resetAt = kind, l.Mark(), l.Get("timestamp").Time(), time.Time{}
+	t.turn, t.at, t.resetAt = kind, l.Get("timestamp").Time(), time.Time{}
 	t.limited = failure.Str == "usage_limit_exceeded"
 	t.loggedOut = failure.Str == "unauthorized" || failure.Get("*.http_status_code").Int() == 401
 }
