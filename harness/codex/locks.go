@@ -120,6 +120,12 @@ func lockedIn(home string) ([]string, error) {
 	return ids, err
 }
 
+// Abandoned lists the threads whose lock file no exit has removed. The open ones are among them.
+func (*Harness) Abandoned(_ harness.Processes, home string) []string {
+	ids, _ := lockedIn(home)
+	return ids
+}
+
 // Signals lists the lock folder, which shows a change of thread, and the folders
 // of the loaded threads' rollouts: a turn that fails raises no hook.
 func (h *Harness) Signals(home string) []string {

@@ -48,7 +48,8 @@ var errServerEnded = errors.New("codex app-server ended without an answer")
 func lean(more ...string) options {
 	var all options
 	for _, feature := range append([]string{"plugins", "apps", "memories", "shell_snapshot"}, more...) {
-		all = append(all, valued(flagDisable, feature))
+		// Unlike --disable, this passes over a name that the version does not know.
+		all = append(all, setting("features."+feature, "false"))
 	}
 	return all
 }

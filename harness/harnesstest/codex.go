@@ -33,6 +33,7 @@ var Codex = Rig{
 	Resume:     func(session string) []string { return []string{"codex", "resume", session, "--no-daemon"} },
 	OneShot:    func(prompt string) []string { return []string{"codex", "exec", "--skip-git-repo-check", prompt} },
 	Shell:      func(command string) string { return Tool("exec_command", codexCommand{Cmd: command, Wait: 30000}) },
+	Subagent:   func(prompt string) string { return Tool("spawn_agent", map[string]string{"message": prompt}) },
 	Unattended: []string{"--dangerously-bypass-approvals-and-sandbox"},
 	Ask: func(command string) string {
 		return Tool("exec_command", codexCommand{Cmd: command, Permissions: "require_escalated", Why: "May I?"})
