@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	_ "github.com/glebarez/go-sqlite" // OpenCode keeps its sessions in SQLite
 )
@@ -48,7 +49,6 @@ var OpenCode = Rig{
 	FullContext: 195_000,
 }
 
-// The config folder gets no node_modules, so each start meets the npm install that stalls with no network.
 const openCodeConfig = `{
   "$schema": "https://opencode.ai/config.json",
   "autoupdate": false, "lsp": false, "formatter": false, "snapshot": false,
@@ -68,6 +68,12 @@ const openCodeConfig = `{
 // configureOpenCode has no folder to trust, and all homes share the one config.
 func configureOpenCode(m *Machine, home string, _ []string) {
 	m.Write(".config/opencode/opencode.json", fmt.Sprintf(openCodeConfig, m.Model.URL))
+	// With these two, OpenCode takes its plugin package for installed, and does not load npm.
+	m.Write(".config/opencode/package-lock.json", `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`)
+	m.Must(os.MkdirAll(m.Path(".config/opencode/node_modules"), 0o700))
+	// Half of a start's time and memory goes into the catalogue of all providers' models. This one is empty, and never due for a refresh.
+	tomorrow := time.Now().Add(24 * time.Hour)
+	m.Must(os.Chtimes(m.Write(".cache/opencode/models.json", "{}"), tomorrow, tomorrow))
 	if home != "" {
 		m.Must(os.MkdirAll(m.Path(home), 0o700))
 	}
@@ -75,7 +81,7 @@ func configureOpenCode(m *Machine, home string, _ []string) {
 
 // OpenCodeDatabase opens the database of the default home, for a test to damage.
 func OpenCodeDatabase(m *Machine) *sql.DB {
-	db, err := sql.Open("sqlite", m.Path(".local/share/opencode/opencode.db")+"?_pragma=foreign_keys(1)")
+	db, err := sql.Open("sqlite", m.Path(".local/share/opencode/opencode.db")+"?_pragma=foreign_keys(1)&_pragma=busy_timeout(30000)")
 	m.Must(err)
 	return db
 }
