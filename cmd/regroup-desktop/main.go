@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -117,6 +118,7 @@ func trayMain(login bool) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	ctx = untilReplaced(ctx, self)
 	go func() {
 		for request := range instance.Requests {
 			if request != thisLogin() {
@@ -131,8 +133,8 @@ func trayMain(login bool) error {
 		}
 		return nil
 	}})
-	if errors.Is(err, tray.ErrNoIcon) {
-		slog.Warn("starting again", "err", err)
+	if why := cmp.Or(err, context.Cause(ctx)); errors.Is(why, tray.ErrNoIcon) || errors.Is(why, errUpgraded) {
+		slog.Info("starting again", "why", why)
 		instance.Release()
 		return spawn.Command(self, autostart.LoginFlag).Start()
 	}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"regroup/app/api"
 	"regroup/ui/prefs"
 	"regroup/ui/spawn"
@@ -62,24 +60,17 @@ func Machines(p prefs.Prefs) []Machine {
 // greeting ends whatever a login shell prints before the bridge speaks.
 const greeting = "regroup-bridge-follows"
 
-// The core starts from the user's login shell, as it does in their terminal, so that both mean the same
-// data folder. The scripts hold no single quote or backslash, which fish and csh would read differently.
-const (
-	asLogin   = `case $SHELL in */bash|*/zsh) exec "$SHELL" -lc "$0";; esac; exec sh -c "$0"`
-	findCore  = `PATH="$HOME/.local/bin:$PATH:/usr/local/bin:/opt/homebrew/bin"; `
-	runBridge = findCore + `echo; echo ` + greeting + `; exec regroup bridge`
-)
+const runBridge = `echo; echo ` + greeting + `; exec regroup bridge`
 
 // bridge prepares the command whose stdio is the machine's bridge.
 func (m Machine) bridge() *exec.Cmd {
 	switch m.Kind {
 	case WSL:
-		return m.inWSL("/bin/sh", "-c", asLogin, runBridge)
+		return m.inWSL(api.InLogin(runBridge)...)
 	case SSH:
-		// BatchMode, since nobody could answer a prompt. The user's forwardings and remote command are for their own logins.
-		return spawn.Command("ssh", "-T", "-x", "-o", "BatchMode=yes", "-o", "ConnectTimeout=15",
-			"-o", "ServerAliveInterval=15", "-o", "ServerAliveCountMax=3", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none",
-			"--", m.Name, shellquote.Join("sh", "-c", asLogin, runBridge))
+		// BatchMode, since nobody could answer a prompt.
+		return spawn.Command(api.SSH(m.Name, api.InLogin(runBridge), "-T", "-x", "-o", "BatchMode=yes", "-o", "ConnectTimeout=15",
+			"-o", "ServerAliveInterval=15", "-o", "ServerAliveCountMax=3")...)
 	default:
 		return spawn.Command(beside("regroup"), "bridge")
 	}
@@ -91,7 +82,7 @@ func (m Machine) inTerminal(args []string) []string {
 	case WSL:
 		return append([]string{"wsl.exe", "-d", m.Name, "--exec"}, args...)
 	case SSH:
-		return []string{"ssh", "-t", "-o", "RemoteCommand=none", "--", m.Name, shellquote.Join(args...)}
+		return api.SSH(m.Name, args, "-t")
 	default:
 		return args
 	}
@@ -110,12 +101,6 @@ func beside(name string) string {
 	return path
 }
 
-// The exit codes of a shell that finds no such program, and of ssh when it fails by itself.
-const (
-	exitNoProgram = 127
-	exitSSH       = 255
-)
-
 // explain says why a bridge ended, from its exit code and its last words.
 func (m Machine) explain(code int, said string) *api.Error {
 	lines := strings.FieldsFunc(strings.ReplaceAll(said, "\x00", ""), func(r rune) bool { return r == '\n' || r == '\r' })
@@ -124,9 +109,9 @@ func (m Machine) explain(code int, said string) *api.Error {
 		cause = api.ErrClosed.Error()
 	}
 	switch {
-	case code == exitNoProgram && m.Kind != Local:
-		return api.Errorf(api.CodeBinaryGone, "Regroup is not installed on %s", m.Name).Then("install it there, as ~/.local/bin/regroup or on the PATH")
-	case code == exitSSH && m.Kind == SSH:
+	case code == api.ExitNoProgram && m.Kind != Local:
+		return api.NotInstalled(m.Name)
+	case code == api.ExitSSH && m.Kind == SSH:
 		return api.Errorf(CodeUnreachable, "%s", cause).Then("check that `ssh %s` logs in without asking anything", m.Name)
 	}
 	return api.Errorf(api.CodeExited, "%s", cause)

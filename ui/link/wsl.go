@@ -31,7 +31,7 @@ const (
 	// installCore renames, so that running hooks and tools never see half a program.
 	installCore = `d="$HOME/.local/bin"; mkdir -p "$d" && cat >"$d/.regroup.$$" && chmod 755 "$d/.regroup.$$" && mv -f "$d/.regroup.$$" "$d/regroup"`
 	// holdOpen lives, once per user, for as long as an agent does. WSL stops a distribution that no wsl.exe is using.
-	holdOpen = findCore + `mkdir -p "$HOME/.cache"; exec 9>"$HOME/.cache/regroup-wsl.lock"; flock -w 30 9 || exit; ` +
+	holdOpen = `mkdir -p "$HOME/.cache"; exec 9>"$HOME/.cache/regroup-wsl.lock"; flock -w 30 9 || exit; ` +
 		`while sleep 20; regroup status --json 9>&- | grep -q "\"pid\":"; do :; done`
 )
 
@@ -153,7 +153,7 @@ func (l *Link) attemptWSL(ctx context.Context, asked bool) *api.Error {
 			return slices.ContainsFunc(t.Roles, func(r api.Role) bool { return r.PID != 0 })
 		})
 		if running && !held {
-			running = spawn.Start(m.inWSL("/bin/sh", "-c", asLogin, holdOpen)) == nil
+			running = spawn.Start(m.inWSL(api.InLogin(holdOpen)...)) == nil
 		}
 		held = running
 	})

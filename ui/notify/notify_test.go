@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -17,6 +18,7 @@ import (
 func FuzzToast(f *testing.F) {
 	f.Add(`</text><action content="x"/>`, "a\x00b\n\u202ec\xff\uffff & ]]>")
 	f.Add(strings.Repeat("长", 1000), strings.Repeat("line\n", 100))
+	f.Add("done 🎉", "🚀")
 	f.Fuzz(func(t *testing.T, title, body string) {
 		var toast struct {
 			Texts   []string `xml:"visual>binding>text"`
@@ -26,7 +28,11 @@ func FuzzToast(f *testing.F) {
 		}
 		pressed := make(chan struct{})
 		note := Note{Title: title, Body: body, Button: "Restore", Press: func() { close(pressed) }}
-		windows := &toasts{notes: map[string]Note{}, push: func(text string) error { return xml.Unmarshal([]byte(text), &toast) }}
+		windows := &toasts{notes: map[string]Note{}, push: func(text string) error {
+			// Windows gets as many UTF-16 units as the text has characters.
+			units := utf16.Encode([]rune(text))[:utf8.RuneCountInString(text)]
+			return xml.Unmarshal([]byte(string(utf16.Decode(units))), &toast)
+		}}
 		if err := windows.Show(`offline ssh:"a"&b`, note); err != nil {
 			t.Fatal(err)
 		}

@@ -20,7 +20,6 @@ type toasts struct {
 func (t *toasts) Show(topic string, n Note) error {
 	t.Update(topic, n)
 	title, body := n.texts(true)
-	esc := html.EscapeString
 	var scenario, actions string
 	if n.Button != "" {
 		actions = fmt.Sprintf(`<actions><action content="%s" arguments="%s"/><action content="%s" activationType="system" arguments="dismiss"/></actions>`,
@@ -48,4 +47,17 @@ func (t *toasts) activated(arguments string) {
 	defer t.mu.Unlock()
 	action, topic, _ := strings.Cut(arguments, " ")
 	t.notes[topic].run(action)
+}
+
+// esc writes a character beyond 16 bits, such as an emoji, by its number: go-ole would count it short, and cut the XML's end off.
+func esc(text string) string {
+	var out strings.Builder
+	for _, r := range html.EscapeString(text) {
+		if r > 0xffff {
+			fmt.Fprintf(&out, "&#%d;", r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }
