@@ -39,7 +39,10 @@ var OpenCode = Rig{
 	OneShot: func(prompt string) []string {
 		return append([]string{"opencode", "run"}, strings.Split(prompt, " ")...)
 	},
-	Shell:      openCodeShell,
+	Shell: openCodeShell,
+	Subagent: func(prompt string) string {
+		return Tool("task", map[string]string{"description": "An errand", "prompt": prompt, "subagent_type": "general"})
+	},
 	Unattended: []string{"--auto"},
 	Ask:        openCodeShell,
 	Asking:     []string{"--agent", "careful"},
