@@ -127,11 +127,15 @@ func (h *Harness) ending(path string) (ending, error) {
 			return e, err
 		}
 		defer file.Close()
-		loggedIn, decided := false, false
+		loggedIn, decided, foreign := false, false, ""
 		err = file.Backward(func(l jsonl.Line) bool {
 			r := parse(l)
 			switch r.kind {
-			case other, hookText:
+			case hookText:
+			case other:
+				if foreign == "" && r.foreign() {
+					foreign = l.Mark()
+				}
 			case modeChange:
 				if e.mode == "" {
 					if e.mode = r.Get("permissionMode").Str; e.at.IsZero() {
@@ -149,6 +153,10 @@ func (h *Harness) ending(path string) (ending, error) {
 			}
 			return e.mark == "" || (e.model == "" || e.mode == "") && file.Size-l.Offset < lookBack
 		})
+		// A format that Regroup does not know yet must not pass for an empty session. Claude Code is the judge of it.
+		if e.mark == "" && foreign != "" {
+			e.resumable, e.mark = true, foreign
+		}
 		return e, err
 	})
 }

@@ -14,8 +14,6 @@ import (
 	"regroup/harness"
 )
 
-const bypass = "bypassPermissions"
-
 // Create implements harness.Launcher. Claude Code stores nothing before the
 // first prompt, and takes the id and the name on its command line.
 func (h *Harness) Create(_ context.Context, s harness.Setup) (string, error) {
@@ -88,8 +86,8 @@ func (h *Harness) chosen(s harness.Setup, transcript string) (flags, error) {
 	if s.Last.Mode == "" {
 		return own, nil
 	}
-	// Shift+Tab raises no hook, but an orderly exit writes the mode down.
-	words := []string{"--permission-mode", cmp.Or(end.modeSinceTurn, s.Last.Mode)}
+	// An orderly exit writes the mode down, which may be before or after Regroup's last look.
+	words := []string{"--permission-mode", narrower(s.Last.Mode, end.modeSinceTurn)}
 	if own.has("--dangerously-skip-permissions") || own.value("--permission-mode") == bypass {
 		// The first of these would win over any mode. This keeps bypass on offer.
 		words = append(words, "--allow-dangerously-skip-permissions")

@@ -35,6 +35,9 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 	if fresh && (a.RunDir == "" || settings.hooksOff == "true") {
 		live.Choices = harness.Choices{Model: end.model, Mode: end.mode}
 	}
+	if a.RunDir != "" && a.Screen != nil && typedLately(a.PID, time.UnixMilli(e.StartedAt)) {
+		live.Choices.Mode = cmp.Or(shownMode(a.Screen()), live.Choices.Mode)
+	}
 	live.Lost = settings.lost(a.RunDir != "", live.Choices.Mode)
 
 	switch {
@@ -100,24 +103,30 @@ func starting(a harness.Agent) harness.Live {
 	return harness.Live{State: harness.Starting}
 }
 
-// HasDraft implements harness.Observer. The prompt box lies between the last two rules.
-// A suggested prompt differs from a draft only in colour, and counts as one.
-func (*Harness) HasDraft(screen string) bool {
-	var box []string
-	rules := 0
-	for _, line := range slices.Backward(strings.Split(screen, "\n")) {
-		if strings.HasPrefix(line, "──") {
-			if rules++; rules == 2 {
-				break
-			}
-		} else if rules == 1 {
-			box = append(strings.Fields(line), box...)
+// promptBox returns the lines between the last two rules, and those under them. A dialog has neither.
+func promptBox(screen string) (box, footer []string) {
+	lines := strings.Split(screen, "\n")
+	bottom := -1
+	for i, line := range slices.Backward(lines) {
+		switch {
+		case !strings.HasPrefix(line, "──"):
+		case bottom < 0:
+			bottom = i
+		default:
+			return lines[i+1 : bottom], lines[bottom+1:]
 		}
 	}
-	if rules < 2 || len(box) < 2 {
+	return nil, nil
+}
+
+// HasDraft implements harness.Observer. A suggested prompt differs from a draft only in colour, and counts as one.
+func (*Harness) HasDraft(screen string) bool {
+	box, _ := promptBox(screen)
+	words := strings.Fields(strings.Join(box, " "))
+	if len(words) < 2 {
 		return false
 	}
-	text := strings.Join(box[1:], " ")
+	text := strings.Join(words[1:], " ")
 	hint := strings.HasPrefix(text, `Try "`) && strings.HasSuffix(text, `"`) ||
 		text == "Once fixed, send a message" || strings.HasPrefix(text, "Press up to edit queued")
 	return !hint

@@ -23,6 +23,7 @@ type entry struct {
 	Socket     string `json:"messagingSocketPath"`
 	Status     string `json:"status"`
 	WaitingFor string `json:"waitingFor"`
+	Entrypoint string `json:"entrypoint"`
 	// These are in milliseconds.
 	StartedAt  int64 `json:"startedAt"`
 	PromptedAt int64 `json:"promptedAt"`
@@ -67,6 +68,26 @@ func (h *Harness) registered(ps harness.Processes, home string, pid int) (entry,
 	}
 	return e, nil
 }
+
+// Abandoned lists the sessions that were open when their agent was killed, as by a
+// power cut. An orderly exit removes the entry.
+func (h *Harness) Abandoned(ps harness.Processes, home string) (sessions []string) {
+	files, _ := os.ReadDir(registry(home))
+	for _, file := range files {
+		number, ok := strings.CutSuffix(file.Name(), ".json")
+		pid, err := strconv.Atoi(number)
+		var e entry
+		if !ok || err != nil || readJSON(filepath.Join(registry(home), file.Name()), &e) != nil || !isSession(e.Session) || oneShot(e.Entrypoint) {
+			continue
+		}
+		if live, err := h.registered(ps, home, pid); err == nil && live.Session == "" {
+			sessions = append(sessions, e.Session)
+		}
+	}
+	return sessions
+}
+
+func oneShot(entrypoint string) bool { return strings.HasPrefix(entrypoint, "sdk") }
 
 // Recognise implements harness.Observer.
 func (*Harness) Recognise(ps harness.Processes, pid int) bool {

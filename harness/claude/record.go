@@ -77,6 +77,17 @@ func parse(l jsonl.Line) record {
 	return r
 }
 
+// foreign reports whether a line of no known kind may be a step of a conversation. Metadata has a type and no id.
+func (r record) foreign() bool {
+	switch r.Get("type").Str {
+	case "":
+		return true
+	case "user", "assistant", "attachment", "system", "progress":
+		return false
+	}
+	return r.Field("uuid") != ""
+}
+
 func (r record) userKind() kind {
 	if r.content.Get(`#(type=="tool_result")`).Exists() || r.content.Get("0.tool_use_id").Exists() {
 		return toolResult

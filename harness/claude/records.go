@@ -90,7 +90,7 @@ func (h *Harness) Describe(ref harness.Ref) (harness.Summary, error) {
 	})
 	_, err = file.Forward(0, func(l jsonl.Line) bool {
 		if titles(l); s.Dir == "" {
-			s.Dir, s.OneShot = l.Field("cwd"), strings.HasPrefix(l.Field("entrypoint"), "sdk")
+			s.Dir, s.OneShot = l.Field("cwd"), oneShot(l.Field("entrypoint"))
 			if lastDir == "" {
 				s.Branch = l.Field("gitBranch")
 			}

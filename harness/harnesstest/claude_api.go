@@ -34,6 +34,10 @@ func serveClaude(mux *http.ServeMux, model *Model) {
 		if (len(r.Tools) > 0 || r.Compaction) && call.Header.Get("X-Claude-Code-Agent-Id") == "" && !strings.Contains(r.Prompt, "[SUGGESTION MODE") {
 			reply = model.answer(call, r)
 		}
+		if r.Compaction {
+			// Without the tags Claude Code asks again.
+			reply.Text = "<summary>" + reply.Text + "</summary>"
+		}
 		switch {
 		case reply.Limit:
 			// Only a subscription's login heeds these headers.

@@ -128,7 +128,7 @@ func (d *Driver) compaction() {
 	}
 	requests := d.Model.Requests()
 	last := requests[len(requests)-1]
-	d.Check(len(requests) == 3 && last.Compaction && last.Has("keep the ledger"), "Compact made %d calls, the last with: %s", len(requests)-2, last.Prompt)
+	d.Check(len(requests) == 3 && last.Compaction && last.Has("keep the ledger"), "Compact made %d calls, the last with: %.200s", len(requests)-2, last.Prompt)
 	history := d.History(s.Ref, mark)
 	d.Check(history.Reaches && !history.CutOff, "after Compact the history is %+v", history)
 	entries, _ := d.Entries(s.Ref, "")

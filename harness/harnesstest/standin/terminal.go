@@ -94,6 +94,11 @@ func (a *agent) press(key rune) {
 	}
 }
 
+var footers = map[string]string{
+	"default": "⏸ manual mode on", "plan": "⏸ plan mode on", "acceptEdits": "⏵⏵ accept edits on",
+	"auto": "⏵⏵ auto mode on", "dontAsk": "⏵⏵ don't ask on", "bypassPermissions": "⏵⏵ bypass permissions on",
+}
+
 // show adds a line, if there is one, to the conversation on the screen, and draws it anew.
 func (a *agent) show(line string) {
 	a.mu.Lock()
@@ -106,7 +111,7 @@ func (a *agent) show(line string) {
 		a.shown = append(a.shown[max(0, len(a.shown)-7):], fmt.Sprintf("%.150s", line))
 	}
 	rule := strings.Repeat("─", 30)
-	bottom := "❯\u00a0" + a.draft + "\n" + rule + "\n  " + a.mode + " mode on · ? for shortcuts"
+	bottom := "❯\u00a0" + a.draft + "\n" + rule + "\n  " + footers[a.mode] + " · ? for shortcuts"
 	if a.dialog != "" {
 		bottom = " " + a.dialog + "\n enter to confirm · esc to cancel"
 	}
