@@ -142,13 +142,14 @@ func (c *Core) Setup(seat store.Seat, login harness.Env) (harness.Setup, error) 
 	}
 	s := harness.Setup{
 		Ref: harness.Ref{Home: seat.Home, Session: seat.Session.Key},
-		Dir: seat.WorkDir(), Name: seat.Target(), Model: seat.Model, Args: seat.Args,
+		Dir: seat.WorkDir(), Model: seat.Model, Args: seat.Args,
 		Last:    harness.Choices{Model: seat.LastModel, Mode: seat.LastMode},
 		Program: program, Env: c.AgentEnv(seat.Settings, login),
 		Self: c.Self, SelfEnv: c.Paths.Env(), CacheDir: c.Paths.In("cache", seat.Harness),
 	}
+	// A session that was started by hand keeps its own title.
 	if seat.Team.Name != api.Unseated {
-		s.Instructions = post.Instructions()
+		s.Name, s.Instructions = seat.Target(), post.Instructions()
 	}
 	return s, os.MkdirAll(s.CacheDir, 0o700)
 }

@@ -63,8 +63,8 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 			}
 		}
 		if counts = !seat.Launch.Astray && (e.Session == seat.Session.Key || e.Session == ""); counts {
-			e.note(seat)
 			p.apply(seat)
+			e.note(seat)
 		}
 		return nil
 	})
@@ -75,11 +75,11 @@ func (e Event) note(seat *store.Seat) {
 	noteSurroundings(seat, e.Dir, e.Choices)
 	switch e.Kind {
 	case harness.Prompted:
-		seat.Launch.State, seat.Session.CutOff = string(harness.Working), false
+		seat.Launch.State, seat.Launch.Quit, seat.Session.CutOff = string(harness.Working), 0, false
 	case harness.TurnEnded:
 		seat.Launch.State, seat.Session.Talked = string(harness.Idle), true
 	case harness.Quit:
-		seat.Launch.Quit = true
+		seat.Launch.Quit = store.Now()
 	default:
 	}
 }

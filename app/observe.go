@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -159,7 +160,7 @@ func (v *View) look(ctx context.Context, s *Seen) {
 		pid = nearest(v.Procs, h, s.Launch.PID)
 	}
 	s.Agent = harness.Agent{
-		Ref: harness.Ref{Home: s.Session.Home, Session: s.Session.Key}, PID: pid, Started: v.Procs.StartedAt(pid),
+		Ref: harness.Ref{Home: cmp.Or(s.Session.Home, s.Home), Session: s.Session.Key}, PID: pid, Started: v.Procs.StartedAt(pid),
 		Title: func() string { return v.pane(s).Title }, Screen: func() string { return v.screen(ctx, s) },
 	}
 	if s.Launch.Kind == store.Managed || s.Launch.Kind == store.Terminal {

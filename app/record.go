@@ -3,12 +3,16 @@ package app
 import (
 	"context"
 	"errors"
+	"time"
 
 	"regroup/app/api"
 	"regroup/app/host"
 	"regroup/harness"
 	"regroup/store"
 )
+
+// quitLimit is how long an agent may live on after saying that it quits. Codex says so on a rewind too.
+const quitLimit = 10 * time.Second
 
 // record stores, in one transaction, how the seats of a view differ from their rows.
 func (c *Core) record(ctx context.Context, v *View) error {
@@ -82,6 +86,9 @@ func (c *Core) difference(v *View, s *Seen) func(*store.Store, *store.Seat) erro
 		if seat.Launch.Verified {
 			seat.Launch.AgentPID, seat.Launch.AgentStart = s.Agent.PID, v.Procs.Start(s.Agent.PID)
 		}
+		if time.Since(seat.Launch.Quit.Time()) > quitLimit {
+			seat.Launch.Quit = 0
+		}
 		progress.apply(seat)
 		noteSurroundings(seat, live.Dir, live.Choices)
 	}
@@ -119,11 +126,13 @@ func shown(tx *store.Store, seat *store.Seat, key string) error {
 	if _, err := tx.SeatOf(seat.Harness, key); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	// The agent goes on in the home that it started in, whatever an edit has set for its next start.
-	home := seat.Session.Home
-	seat.Launch.Quit = false
+	// The agent goes on where it started, whatever an edit has set for its next start.
+	was := seat.Session
+	seat.Launch.Quit = 0
 	err := tx.Sit(seat, key)
-	seat.Session.Home = home
+	if was.ID != 0 {
+		seat.Session.Home, seat.Session.Dir = was.Home, was.Dir
+	}
 	return err
 }
 
@@ -135,7 +144,7 @@ func noteSurroundings(seat *store.Seat, dir string, choices harness.Choices) {
 	if choices.Mode != "" {
 		seat.LastMode = choices.Mode
 	}
-	if dir == "" || dir == seat.WorkDir() || !host.IsDir(dir) {
+	if dir == "" || dir == seat.WorkDir() || seat.Moved() || !host.IsDir(dir) {
 		return
 	}
 	if seat.Session.Worktree = host.LinkedWorktree(dir); host.SameFile(seat.Session.Worktree, host.LinkedWorktree(seat.Dir)) {
@@ -149,12 +158,12 @@ func ended(seat *store.Seat, p progress) {
 	if !seat.Launch.Verified {
 		return
 	}
-	if seat.Launch.Quit && seat.Intent == store.Run {
+	if seat.Launch.Quit != 0 && seat.Intent == store.Run {
 		seat.Intent = store.Stopped
 	}
 	// The record of a turn that was cut off stays so until the next one, which is why the last state counts too.
 	quiet := seat.Launch.State == string(harness.Idle) && p.history.Mark == p.of.Mark
-	seat.Session.CutOff = !seat.Launch.Quit && (seat.Session.CutOff || p.history.CutOff && !quiet)
+	seat.Session.CutOff = seat.Launch.Quit == 0 && (seat.Session.CutOff || p.history.CutOff && !quiet)
 }
 
 // progress is how far a session's record had come when it was read.
@@ -179,6 +188,9 @@ func (p progress) apply(seat *store.Seat) {
 	h := p.history
 	if h.Found && h.Mark != "" && (h.Reaches || p.of.Mark == "") && seat.Session.ID == p.of.ID && seat.Session.Mark == p.of.Mark {
 		seat.Session.Mark, seat.Session.Talked = h.Mark, true
+		if h.Rewound {
+			seat.Launch.Quit = 0
+		}
 	}
 }
 

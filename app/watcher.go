@@ -14,14 +14,15 @@ func (c *Core) WatcherRuns() bool { return host.Locked(c.WatcherLock()) }
 
 // EnsureWatcher starts the watcher if it is down. A failure is logged, since every command works without it.
 func (c *Core) EnsureWatcher() {
-	if c.WatcherRuns() {
+	// An agent's command may run in a sandbox, which the watcher must not inherit.
+	if c.Caller != nil || c.WatcherRuns() {
 		return
 	}
 	log, err := logFile(c.Paths.In("regroup.log")).open()
 	if err == nil {
 		defer log.Close()
 		env := append(host.SessionEnv(), "PATH="+host.JoinPaths(os.Getenv("PATH"), host.SystemPath))
-		err = host.Detach([]string{c.Self, "serve"}, append(env, c.Paths.Env()...), log)
+		err = host.Detach([]string{c.Self, "serve", "--unless-running"}, append(env, c.Paths.Env()...), log)
 	}
 	if err != nil {
 		c.Log.Error("start the watcher", "err", err)

@@ -34,6 +34,8 @@ type History struct {
 	Reaches bool
 	// CutOff is set when the last turn neither ended nor was interrupted by the user.
 	CutOff bool
+	// Rewound is set when the user has gone back in the conversation since the known mark. A harness that raises Quit for that did not quit.
+	Rewound bool
 	// Torn is set when the record has damage that PutBack must repair before a resume.
 	Torn bool
 }
@@ -50,6 +52,8 @@ type Summary struct {
 	Title  string
 	Dir    string // where it was started
 	Branch string
+	// Prompt is the start of the first prompt, at most 1 KiB.
+	Prompt string
 	// OneShot marks a session of a run with no terminal.
 	OneShot bool
 }

@@ -134,8 +134,8 @@ type Launch struct {
 	Astray   bool
 	// State is the last that was seen while it ran.
 	State string
-	// Quit is set by an event that no signal can produce.
-	Quit  bool
+	// Quit is when it raised an event that no signal can produce.
+	Quit  Time
 	Ended Time
 }
 
@@ -156,4 +156,9 @@ func (s Seat) WorkDir() string {
 		return s.Session.Worktree
 	}
 	return s.Dir
+}
+
+// Moved reports whether an edit has set a folder or home that the session has not been carried to yet.
+func (s Seat) Moved() bool {
+	return s.Session.ID != 0 && (s.Session.Home != s.Home || s.Session.Dir != s.Dir)
 }

@@ -152,6 +152,25 @@ func (s *Store) Sessions(roleID int64) ([]Session, error) {
 	return sessions, err
 }
 
+// PastSessions returns, by role, the ids of the sessions that it has left, the latest first.
+func (s *Store) PastSessions() (map[int64][]string, error) {
+	rows, err := s.db.Raw("SELECT s.role_id, s.key FROM sessions s JOIN roles r ON r.id = s.role_id WHERE s.id != r.session_row ORDER BY s.turn DESC").Rows()
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	past := map[int64][]string{}
+	for rows.Next() {
+		var role int64
+		var key string
+		if err := rows.Scan(&role, &key); err != nil {
+			return nil, err
+		}
+		past[role] = append(past[role], key)
+	}
+	return past, rows.Err()
+}
+
 // EndAction clears the action with that token from every role that has it.
 func (s *Store) EndAction(ctx context.Context, token int64) error {
 	var held int

@@ -74,7 +74,7 @@ func (s *Store) Write(ctx context.Context, change func(tx *Store) error) error {
 		return change(tx)
 	})
 	if err == nil {
-		s.ring()
+		s.Ring()
 	}
 	return err
 }
@@ -83,7 +83,8 @@ func (s *Store) Write(ctx context.Context, change func(tx *Store) error) error {
 // change before a commit can be read, so they are no use for waking readers.
 func (s *Store) Bell() string { return filepath.Join(filepath.Dir(s.path), "bell", "changed") }
 
-func (s *Store) ring() {
+// Ring wakes those who watch the Bell.
+func (s *Store) Ring() {
 	// A missed ring only delays readers until their next poll.
 	if f, err := os.OpenFile(s.Bell(), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
 		_, _ = f.Write([]byte{1})

@@ -24,7 +24,11 @@ func Gather(c *app.Core, v *app.View, seat store.Seat, login harness.Env) Facts 
 	if f.Holder, f.Unknown = holder(v, seat); f.Unknown != nil {
 		return f
 	}
-	f.History, f.Unknown = h.History(harness.Ref{Home: seat.Home, Session: seat.Session.Key}, seat.Session.Mark)
+	for _, f.Home = range homes(seat) {
+		if f.History, f.Unknown = h.History(harness.Ref{Home: f.Home, Session: seat.Session.Key}, seat.Session.Mark); f.History.Found || f.Unknown != nil {
+			break
+		}
+	}
 	f.InVault = f.History.Torn || vault.Of(c, seat.Session).Holds()
 	if parent := seat.Session.ForkOf; parent != "" && !f.History.Found && f.Unknown == nil {
 		var history harness.History
@@ -34,18 +38,28 @@ func Gather(c *app.Core, v *app.View, seat store.Seat, login harness.Env) Facts 
 	return f
 }
 
+// homes lists where a seat's session may be: where it last ran, and where an edit has sent it.
+func homes(seat store.Seat) []string {
+	return slices.Compact([]string{cmp.Or(seat.Session.Home, seat.Home), seat.Home})
+}
+
 func holder(v *app.View, seat store.Seat) (*Holder, error) {
-	opened, err := v.Open(seat.Harness, seat.Home)
 	var maybe *Holder
-	for _, o := range opened {
-		if o.Session == seat.Session.Key {
-			return &Holder{PID: o.PID, Sure: true}, nil
+	for _, home := range homes(seat) {
+		opened, err := v.Open(seat.Harness, home)
+		for _, o := range opened {
+			if o.Session == seat.Session.Key {
+				return &Holder{PID: o.PID, Sure: true}, nil
+			}
+			if slices.Contains(o.Candidates, seat.Session.Key) {
+				maybe = &Holder{PID: o.PID}
+			}
 		}
-		if slices.Contains(o.Candidates, seat.Session.Key) {
-			maybe = &Holder{PID: o.PID}
+		if err != nil {
+			return maybe, err
 		}
 	}
-	return maybe, err
+	return maybe, nil
 }
 
 // Obstacle says why a running agent would not come back if it ended now, or returns nil.

@@ -81,7 +81,7 @@ func newLaunch(tx *store.Store, seat *store.Seat, kind store.LaunchKind, key str
 	}
 	seat.Launch = store.Launch{Kind: kind, Created: store.Now(), Process: store.Process{Boot: host.Boot()}}
 	seat.Intent, seat.Problem = store.Run, store.Problem{}
-	if key == seat.Session.Key && seat.Session.Home == seat.Home {
+	if key == seat.Session.Key && !seat.Moved() {
 		return nil
 	}
 	return tx.Sit(seat, key)

@@ -18,6 +18,8 @@ type Facts struct {
 	Obstacle   *api.Error
 	DirMissing bool
 	History    harness.History
+	// Home is where the record lies, which after an edit may not be the seat's home yet.
+	Home string
 	// ParentFound is set for a fork with no record yet, whose parent has one.
 	ParentFound bool
 	// InVault is set when the vault holds a copy that has not been tried yet.

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -79,25 +80,43 @@ func fillAll(ctx context.Context, c *app.Core) {
 	}
 }
 
-// Ready plans a seat, and carries out a PutBack. It returns the step that is
-// left, and what it did, for a person.
+// Ready plans a seat, puts its record back from the vault if need be, and carries it
+// to an edited folder or home. It returns the step that is left, and what it did, for a person.
 func Ready(ctx context.Context, c *app.Core, v *app.View, seat store.Seat, login harness.Env) (Step, string) {
-	step := Plan(Gather(c, v, seat, login))
-	if step.Move != PutBack {
+	facts := Gather(c, v, seat, login)
+	step := Plan(facts)
+	if step.Move != PutBack && (step.Move != Resume || !seat.Moved()) {
 		return step, ""
 	}
-	var note string
-	setup, err := c.Setup(seat, login)
-	if err == nil {
-		note, err = vault.PutBack(ctx, c, seat.Session, setup)
-	}
-	if err != nil {
-		return Step{Refuse, api.Errorf(api.CodeSessionGone, "session %s could not be put back from the vault: %v", seat.Session.Key, err).
+	refuse := func(what string, err error) (Step, string) {
+		return Step{Refuse, api.Errorf(api.CodeSessionGone, "session %s could not be %s: %v", seat.Session.Key, what, err).
 			Then("mend that, then run: regroup restore %s", seat.Target())}, ""
 	}
-	facts := Gather(c, v, seat, login)
+	setup, err := c.Setup(seat, login)
+	if err != nil {
+		return Step{Refuse, api.AsError(err)}, ""
+	}
+	var note string
+	if step.Move == PutBack {
+		where := setup
+		where.Home = facts.Home
+		if note, err = vault.PutBack(ctx, c, seat.Session, where); err != nil {
+			return refuse("put back from the vault", err)
+		}
+		facts = Gather(c, v, seat, login)
+		facts.InVault = false
+		step = Plan(facts)
+	}
+	if step.Move != Resume || !seat.Moved() || !facts.History.Found {
+		return step, note
+	}
+	if err := c.Harnesses.Get(seat.Harness).Move(ctx, facts.Home, setup); err != nil {
+		return refuse("carried to its new place", err)
+	}
+	seat.Session.Home = seat.Home
+	facts = Gather(c, v, seat, login)
 	facts.InVault = false
-	return Plan(facts), note
+	return Plan(facts), cmp.Or(note, "its conversation was carried to its new place")
 }
 
 // create has the harness make an empty session for a seat, and returns its id.

@@ -34,12 +34,17 @@ func Stop(ctx context.Context, c *app.Core, seats ...store.Seat) error {
 	return errors.Join(append(errs, err)...)
 }
 
-func end(ctx context.Context, ps *host.Procs, s *app.Seen) error {
-	if !s.Alive {
-		return nil
-	}
-	if s.Launch.Kind == store.Shared {
+// Stoppable refuses an agent that cannot be ended without ending others.
+func Stoppable(s *app.Seen) error {
+	if s.Alive && s.Launch.Kind == store.Shared {
 		return api.Errorf(api.CodeBusy, "%s runs on a daemon that serves other sessions too", s.Target()).Then("quit it in its own terminal")
+	}
+	return nil
+}
+
+func end(ctx context.Context, ps *host.Procs, s *app.Seen) error {
+	if err := Stoppable(s); err != nil || !s.Alive {
+		return err
 	}
 	// The harness first: a wrapper in front of it need not pass a signal on.
 	return errors.Join(terminate(ctx, s.Agent.PID, ps.Start(s.Agent.PID)), terminate(ctx, s.Launch.PID, s.Launch.Start))

@@ -1,0 +1,3 @@
+package bridge
+
+func handoffOps() []op { return nil }

@@ -1,0 +1,3 @@
+package bridge
+
+func sessionsOps() []op { return nil }

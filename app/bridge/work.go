@@ -1,0 +1,3 @@
+package bridge
+
+func workOps() []op { return nil }

@@ -1,0 +1,5 @@
+package status
+
+import "regroup/app"
+
+func addHandoff(*app.Core, *report) error { return nil }

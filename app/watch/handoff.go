@@ -1,0 +1,5 @@
+package watch
+
+import "regroup/app"
+
+func handoffDuties(*app.Core) []Duty { return nil }

@@ -1,0 +1,5 @@
+package watch
+
+import "regroup/app"
+
+func sessionsDuties(*app.Core) []Duty { return nil }

@@ -1,0 +1,11 @@
+//go:build linux
+
+package main
+
+import (
+	"testing"
+
+	"regroup/harness/harnesstest"
+)
+
+func TestMain(m *testing.M) { harnesstest.Main(m.Run) }

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+	"github.com/spf13/cobra"
+
+	"regroup/app"
+	"regroup/app/api"
+)
+
+// jsonFlag adds --json to a command.
+func jsonFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("json", false, "print JSON, for scripts")
+}
+
+func printJSON[T any](value T) error {
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	return out.Encode(value)
+}
+
+// colour is a terminal's code for one.
+type colour string
+
+const (
+	plain  colour = ""
+	bold   colour = "1"
+	dim    colour = "2"
+	red    colour = "31"
+	green  colour = "32"
+	yellow colour = "33"
+	cyan   colour = "36"
+)
+
+var coloured = sync.OnceValue(func() bool {
+	return isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+})
+
+func paint(c colour, text string) string {
+	if c == plain || text == "" || !coloured() {
+		return text
+	}
+	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+}
+
+// cell is one entry of a table. Its text may be anyone's: it is printed on one line, and as text.
+type cell struct {
+	text   string
+	colour colour
+}
+
+// table lines its columns up by their width on screen.
+type table [][]cell
+
+// newTable begins a table with its headings.
+func newTable(headings ...string) table {
+	row := make([]cell, len(headings))
+	for i, heading := range headings {
+		row[i] = cell{heading, dim}
+	}
+	return table{row}
+}
+
+func (t *table) add(cells ...cell) { *t = append(*t, cells) }
+
+func (t table) lines() []string {
+	var widths []int
+	for _, row := range t {
+		for i := range row {
+			if row[i].text = oneLine(row[i].text); i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], runewidth.StringWidth(row[i].text))
+		}
+	}
+	lines := make([]string, len(t))
+	for n, row := range t {
+		var line strings.Builder
+		for i, c := range row {
+			line.WriteString(paint(c.colour, c.text))
+			if widths[i] > 0 {
+				line.WriteString(strings.Repeat(" ", widths[i]-runewidth.StringWidth(c.text)+2))
+			}
+		}
+		lines[n] = strings.TrimRight(line.String(), " ")
+	}
+	return lines
+}
+
+func (t table) print() {
+	if len(t) > 0 {
+		fmt.Println(strings.Join(t.lines(), "\n"))
+	}
+}
+
+func oneLine(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(app.Printable(text), "\n", " "), "\t", " ")
+}
+
+// clip shortens a text to a width on screen.
+func clip(text string, width int) string { return runewidth.Truncate(oneLine(text), width, "…") }
+
+// short writes a path under the user's folder with ~.
+func short(c *app.Core, path string) string {
+	if rest, ok := strings.CutPrefix(path+"/", c.Paths.Home+"/"); ok {
+		return strings.TrimSuffix("~/"+rest, "/")
+	}
+	return path
+}
+
+// ago says in few characters how long ago a moment was.
+func ago(t time.Time) string {
+	switch d := time.Since(t); {
+	case t.IsZero():
+		return ""
+	case d < time.Minute:
+		return "now"
+	case d < time.Hour:
+		return fmt.Sprintf("%dm ago", int(d.Minutes()))
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%dh ago", int(d.Hours()))
+	default:
+		return fmt.Sprintf("%dd ago", int(d.Hours()/24))
+	}
+}
+
+// confirm asks a person before something is lost. A script is not asked.
+func confirm(c *app.Core, question string) error {
+	if !c.AtTerminal {
+		return nil
+	}
+	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	if !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y") {
+		return api.Errorf(api.CodeConfirm, "nothing was changed")
+	}
+	return nil
+}
