@@ -1,0 +1,89 @@
+package unseated
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"regroup/app"
+	"regroup/app/api"
+	"regroup/app/host"
+	"regroup/store"
+	"regroup/tmux"
+)
+
+// Dismiss drops an unseated role, or with the team's name all that are not
+// running. An agent in the user's own terminal runs on, and is not found again.
+func Dismiss(ctx context.Context, c *app.Core, in api.Target) (api.None, error) {
+	if err := c.UserOnly("dismiss a role"); err != nil {
+		return api.None{}, err
+	}
+	team, role := app.Split(cmp.Or(in.Target, api.Unseated))
+	if team != api.Unseated {
+		return api.None{}, api.Errorf(api.CodeInvalid, "%q is not in the team %s", in.Target, api.Unseated).
+			Then("name one as %s/ROLE, or to delete a role or team of your own, run: regroup remove", api.Unseated)
+	}
+	if _, err := c.Store.TeamNamed(team); role == "" && errors.Is(err, store.ErrNotFound) {
+		return api.None{}, nil
+	}
+	v, err := c.Observe(ctx, cmp.Or(in.Target, api.Unseated))
+	if err != nil {
+		return api.None{}, err
+	}
+	var errs []error
+	for _, s := range v.Seats {
+		switch {
+		case role == "" && (s.Alive || s.Acting):
+		case s.Acting:
+			errs = append(errs, api.Errorf(api.CodeBusy, "%s is busy: %s", s.Target(), s.Action.Text).Then("try again when that has ended"))
+		case s.Alive && s.Launch.Kind == store.Managed:
+			errs = append(errs, api.Errorf(api.CodeBusy, "%s runs in Regroup's tmux server, where it would be left behind", s.Target()).
+				Then("first run: regroup stop %s", s.Target()))
+		default:
+			errs = append(errs, leave(ctx, c, s))
+		}
+	}
+	return api.None{}, errors.Join(errs...)
+}
+
+// Confirm lets a role, or each of a team, be restored without the flags that were not stored.
+func Confirm(ctx context.Context, c *app.Core, in api.Target) (api.None, error) {
+	if err := c.UserOnly("confirm launch settings"); err != nil {
+		return api.None{}, err
+	}
+	seats, err := c.Seats(in.Target)
+	if err != nil {
+		return api.None{}, err
+	}
+	return api.None{}, c.Store.Write(ctx, func(tx *store.Store) error {
+		origins, err := tx.Origins()
+		errs := []error{err}
+		for _, seat := range seats {
+			if len(origins[seat.ID].Dropped) == 0 {
+				continue
+			}
+			_, err := tx.Change(ctx, seat.ID, func(_ *store.Store, seat *store.Seat) error {
+				if seat.Problem.Code == string(api.CodeConfirm) {
+					seat.Problem = store.Problem{}
+				}
+				return nil
+			})
+			errs = append(errs, err, tx.ChangeOrigin(ctx, seat.ID, func(o *store.Origin) { o.Dropped = nil }))
+		}
+		return errors.Join(errs...)
+	})
+}
+
+// Sweep removes the dead pane and the launch's folder of a role that has been dropped.
+func Sweep(ctx context.Context, c *app.Core, seat store.Seat) error {
+	if !app.Runs(host.Look(), seat.Launch) {
+		_ = os.RemoveAll(c.RunDir(app.TicketOf(seat)))
+	}
+	// With no server there is no pane.
+	server, panes, _ := c.Panes(ctx)
+	if pane, ok := app.PaneOf(panes, seat.ID); ok && pane.Dead {
+		return server.Batch(ctx, []tmux.Command{tmux.KillPane(pane.ID)})[0].Err
+	}
+	return nil
+}
