@@ -34,7 +34,7 @@ func Closed(s *app.Seen, origin store.Origin) bool {
 	switch l := s.Launch; {
 	case s.Team.Name != api.Unseated || s.State.Running() || l.Ended == 0:
 		return false
-	case l.Quit:
+	case l.Quit != 0:
 		return true
 	default:
 		// A restore that failed must not cost the role its place.
@@ -89,7 +89,7 @@ func (k *Keeper) Tend(ctx context.Context, v *app.View) error {
 // judge decides about a role that is not running.
 func (k *Keeper) judge(ctx context.Context, v *app.View, s *app.Seen, origin store.Origin) error {
 	closed := Closed(s, origin)
-	if closed && !s.Launch.Quit && (endedWith(v, s) >= crowd || loggedOut(origin.Login)) {
+	if closed && s.Launch.Quit == 0 && (endedWith(v, s) >= crowd || loggedOut(origin.Login)) {
 		return k.core.Store.ChangeOrigin(ctx, s.ID, func(o *store.Origin) { o.KeptLaunch = s.Launch.ID })
 	}
 	down := time.Since(max(s.Launch.Ended, s.Launch.Created, origin.Active).Time())
