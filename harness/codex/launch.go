@@ -50,7 +50,9 @@ func newThread(ctx context.Context, s harness.Setup, method string, params threa
 		if err != nil {
 			return err
 		}
-		id, path = started.Get("thread.id").Str, started.Get("thread.path").Str
+		if id, path = started.Get("thread.id").Str, started.Get("thread.path").Str; !isID(id) {
+			return fmt.Errorf("codex's answer to %s names no thread", method)
+		}
 		// It is the name that makes Codex write the rollout.
 		_, err = c.call("thread/name/set", threadParams{Thread: id, Name: cmp.Or(s.Name, filepath.Base(s.Dir))})
 		return err
@@ -91,7 +93,7 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 		all = append(all, valued(flagModel, model))
 	}
 	all = append(all, option{flag: flagNoDaemon}, valued(flagDir, s.Dir),
-		setting("check_for_update_on_startup", "false"),
+		setting("check_for_update_on_startup", "false"), user.declined(s.Home),
 		setting("tui.terminal_title", `["activity","run-state","thread-id"]`),
 		mcpServer(s),
 	)

@@ -7,8 +7,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -24,6 +26,30 @@ type learned struct {
 	Trust string
 	// Instructions and CompactPrompt are the user's own, which Regroup's would replace.
 	Instructions, CompactPrompt string
+	// Upgrades maps a model to the newer one that Codex offers in its place.
+	Upgrades map[string]string
+}
+
+// declined marks each offer of a newer model as seen, since it would hold up a
+// start. Codex's catalogue on disk may be newer than what was learned.
+func (l learned) declined(home string) option {
+	upgrades := map[string]string{}
+	maps.Copy(upgrades, l.Upgrades)
+	catalogue, _ := os.ReadFile(filepath.Join(home, "models_cache.json"))
+	noteUpgrades(upgrades, gjson.GetBytes(catalogue, "models"), "slug", "upgrade.model")
+	var pairs []string
+	for _, model := range slices.Sorted(maps.Keys(upgrades)) {
+		pairs = append(pairs, quote(model)+"="+quote(upgrades[model]))
+	}
+	return setting("notice.model_migrations", "{"+strings.Join(pairs, ",")+"}")
+}
+
+func noteUpgrades(upgrades map[string]string, models gjson.Result, from, to string) {
+	for _, model := range models.Array() {
+		if newer := model.Get(to).Str; newer != "" {
+			upgrades[model.Get(from).Str] = newer
+		}
+	}
 }
 
 func (l learned) instructions(s harness.Setup) string {
@@ -50,11 +76,13 @@ func ask(ctx context.Context, s harness.Setup) (learned, error) {
 	if err != nil {
 		return learned{}, err
 	}
-	var hooks, read gjson.Result
+	var hooks, read, models gjson.Result
 	if err := serve(ctx, s, append(lean(), hookSettings(s.Self)...), func(c *server) (err error) {
 		if hooks, err = c.call("hooks/list", folderParams{Dirs: []string{s.Dir}}); err == nil {
 			read, err = c.call("config/read", folderParams{Dir: s.Dir})
 		}
+		// Without the list an offer may show, and nothing is lost.
+		models, _ = c.call("model/list", json.RawMessage(`{"includeHidden":true}`))
 		return err
 	}); err != nil {
 		return learned{}, err
@@ -69,7 +97,9 @@ func ask(ctx context.Context, s harness.Setup) (learned, error) {
 	l := learned{
 		Instructions:  effective("developer_instructions", profile.Instructions),
 		CompactPrompt: effective("compact_prompt", profile.CompactPrompt),
+		Upgrades:      map[string]string{},
 	}
+	noteUpgrades(l.Upgrades, models.Get("data"), "model", "upgrade")
 	var trusted []string
 	for _, hook := range hooks.Get(`data.0.hooks.#(source=="sessionFlags")#`).Array() {
 		trusted = append(trusted, fmt.Sprintf("%s={trusted_hash=%s}", quote(hook.Get("key").Str), quote(hook.Get("currentHash").Str)))
