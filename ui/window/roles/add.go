@@ -1,0 +1,145 @@
+package roles
+
+import (
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+
+	"regroup/app/api"
+	"regroup/ui/place"
+	"regroup/ui/text"
+	"regroup/ui/window/desk"
+	"regroup/ui/window/kit"
+	"regroup/ui/window/look"
+)
+
+// Add asks for a new role in a team, or with an empty name for a new team and its lead.
+func Add(d *desk.Desk, m *desk.Machine, team string) {
+	var (
+		teamName, name, dir, duty, model, args kit.Input
+		role                                   api.NewRole
+	)
+	t, exists := d.Team(place.Place{Machine: m.ID(), Team: team})
+	form := desk.Form{Title: text.T("add.team"), Detail: text.T("add.team.detail"), Confirm: text.T("add.start"), Width: 540, Focus: &teamName}
+	if teamName.Set(team); exists {
+		form.Title, form.Detail, form.Focus = text.T("add.role", team), "", &name
+	} else {
+		name.Set("lead")
+	}
+	if len(t.Roles) > 0 {
+		role.ReportsTo = t.Roles[0].Name
+		dir.Set(m.Short(t.Roles[0].Dir))
+	}
+	form.Ready = func() bool {
+		return teamName.Trimmed() != "" && name.Trimmed() != "" && dir.Trimmed() != "" && role.Harness != ""
+	}
+	form.Body = func() kit.Node {
+		named := desk.Labelled(text.T("field.role"), kit.Field{Input: &name, Placeholder: "reviewer"}, "")
+		first := desk.Pair(desk.Labelled(text.T("field.team"), kit.Field{Input: &teamName, Placeholder: "shop"}, ""), named)
+		if exists {
+			first = desk.Pair(named, superior(t, "", &role.ReportsTo))
+		}
+		return kit.Column(12, kit.If(!exists, d.MachineChoice(&m)), first,
+			desk.Labelled(text.T("field.folder"), d.FolderField(m, &dir), ""),
+			desk.Labelled(text.T("field.duty"), kit.Field{Input: &duty, Placeholder: text.T("field.duty.example")}, ""),
+			desk.Pair(HarnessChoice(d, m, &role.Harness),
+				desk.Labelled(text.T("field.model"), kit.Field{Input: &model, Placeholder: text.T("field.default")}, "")),
+			desk.Labelled(text.T("field.args"), kit.Field{Input: &args, Mono: true}, ""),
+			Tick(text.T("field.worktree"), role.Worktree, func(on bool) { role.Worktree = on }))
+	}
+	form.Submit = func(done func(error)) {
+		var err error
+		if role.Args, err = words(&args, text.T("field.args")); err != nil {
+			done(err)
+			return
+		}
+		role.Target, role.Duty = teamName.Trimmed()+"/"+name.Trimmed(), duty.Trimmed()
+		role.Dir, role.Model = m.Long(dir.Trimmed()), model.Trimmed()
+		desk.Call(d, m, api.OpAdd, role, func(out api.Outcomes, err error) {
+			done(err)
+			Report(d, out, nil)
+		})
+	}
+	d.Ask(form)
+}
+
+// superior offers whom a role can report to.
+func superior(t desk.Team, self string, value *string) kit.Node {
+	label := text.T("field.reports_to")
+	options := desk.Where(t.Options(text.T("field.reports_to.you")), func(o kit.Option) bool { return o.Value != self || self == "" })
+	return desk.Labelled(label, kit.Choice(label, *value, options, func(picked string) { *value = picked }), "")
+}
+
+// words splits what was typed as a shell would, and expands nothing.
+func words(in *kit.Input, label string) ([]string, error) {
+	split, err := shellquote.Split(in.Text())
+	if err != nil {
+		return nil, api.Errorf(api.CodeInvalid, "%s", text.T("field.bad_quote", label))
+	}
+	return split, nil
+}
+
+// Up asks for a team file, and starts its team.
+func Up(d *desk.Desk, m *desk.Machine) {
+	var file kit.Input
+	d.Ask(desk.Form{
+		Title: text.T("add.file"), Detail: text.T("add.file.detail"), Confirm: text.T("add.start"), Width: 540, Focus: &file,
+		Body: func() kit.Node {
+			return kit.Column(12, d.MachineChoice(&m), d.FileField(m, &file, "~/project/regroup.toml"))
+		},
+		Ready: func() bool { return file.Trimmed() != "" },
+		Submit: func(done func(error)) {
+			desk.Call(d, m, api.OpUp, api.TeamFile{Path: m.Long(file.Trimmed())}, func(out api.Outcomes, err error) {
+				done(err)
+				Report(d, out, nil)
+			})
+		},
+	})
+}
+
+// Seat asks for a role, new or not, to take a session.
+func Seat(d *desk.Desk, m *desk.Machine, session, title string) {
+	var (
+		teamName, name, duty kit.Input
+		reportsTo            string
+	)
+	teams := desk.Where(m.Teams(), func(t desk.Team) bool { return !t.Unseated() })
+	focus := &teamName
+	if len(teams) == 1 {
+		teamName.Set(teams[0].Name)
+		focus = &name
+	}
+	pick := kit.Button{Label: text.T("seat.teams"), Icon: look.Down, IconOnly: true, Menu: func() (items []kit.MenuItem) {
+		for _, t := range teams {
+			items = append(items, kit.MenuItem{Label: t.Name, OnTap: func() { teamName.Set(t.Name) }})
+		}
+		return items
+	}}
+	d.Ask(desk.Form{
+		Title: text.T("seat.title"), Detail: title, Confirm: text.T("seat.yes"), Width: 520, Focus: focus,
+		Ready: func() bool { return teamName.Trimmed() != "" && name.Trimmed() != "" },
+		Body: func() kit.Node {
+			at := place.Place{Machine: m.ID(), Team: teamName.Trimmed(), Role: name.Trimmed()}
+			t, _ := d.Team(at)
+			_, taken := d.Role(at)
+			if taken || !slices.ContainsFunc(t.Roles, func(r api.Role) bool { return r.Name == reportsTo }) {
+				reportsTo = ""
+			}
+			rest := desk.Callout(look.Info, look.Warn, text.T("seat.taken", at.Role), text.T("seat.taken.detail"))
+			if !taken {
+				rest = desk.Pair(superior(t, "", &reportsTo), desk.Labelled(text.T("field.duty"), kit.Field{Input: &duty}, ""))
+			}
+			team := kit.Row(6, kit.Grow(kit.Field{Input: &teamName, Placeholder: "shop"}), kit.If(len(teams) > 0, pick))
+			return kit.Column(12, desk.Pair(desk.Labelled(text.T("field.team"), team, ""),
+				desk.Labelled(text.T("field.role"), kit.Field{Input: &name, Placeholder: "reviewer"}, "")), rest)
+		},
+		Submit: func(done func(error)) {
+			adopt := api.Adopt{Target: teamName.Trimmed() + "/" + name.Trimmed(), Session: session, ReportsTo: reportsTo, Duty: duty.Trimmed()}
+			desk.Order(d, m, api.OpAdopt, adopt, func(err error) {
+				if done(err); err == nil {
+					d.Say(text.T("seat.done", adopt.Target))
+				}
+			})
+		},
+	})
+}
