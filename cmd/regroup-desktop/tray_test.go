@@ -22,7 +22,7 @@ const (
 )
 
 // withStandIns is a machine with a stand-in agent for each role, each in a folder of its name.
-func withStandIns(t *testing.T, targets ...string) *harnesstest.Machine {
+func withStandIns(t testing.TB, targets ...string) *harnesstest.Machine {
 	t.Helper()
 	m := harnesstest.NewMachine(t)
 	m.UseStandIn()
@@ -33,6 +33,29 @@ func withStandIns(t *testing.T, targets ...string) *harnesstest.Machine {
 		m.Add(target, "claude", m.Path(target))
 	}
 	return m
+}
+
+// withFleet is a machine with the 27 stand-ins fleet/w00 to fleet/w26.
+func withFleet(t testing.TB) *harnesstest.Machine {
+	t.Helper()
+	m := withStandIns(t)
+	m.Project("fleet")
+	file := "team = 'fleet'\n"
+	for i := range 27 {
+		file += fmt.Sprintf("[[role]]\nname = 'w%02d'\nharness = 'claude'\n", i)
+	}
+	m.Regroup("up", m.Write("fleet/regroup.toml", file))
+	return m
+}
+
+func awaitFleet(m *harnesstest.Machine) {
+	m.Wait("every role to be idle", func() bool {
+		return !slices.ContainsFunc(m.Status().Teams[0].Roles, func(r api.Role) bool { return r.State != api.Idle })
+	})
+}
+
+func allClosed(s *harnesstest.Screen) bool {
+	return !slices.ContainsFunc(s.Notifications(), func(n harnesstest.Notification) bool { return !n.Closed })
 }
 
 func loggedIn(m *harnesstest.Machine) *harnesstest.Screen {
@@ -54,11 +77,7 @@ func wantTitles(t *testing.T, s *harnesstest.Screen, want ...string) {
 
 func TestManyDeathsAreOneNotificationAndTheNextDeathIsAnother(t *testing.T) {
 	t.Parallel()
-	var targets []string
-	for i := range 27 {
-		targets = append(targets, fmt.Sprintf("fleet/w%02d", i))
-	}
-	m := withStandIns(t, targets...)
+	m := withFleet(t)
 	s := loggedIn(m)
 	s.AwaitMenu("fleet — 27 roles are running")
 	well := s.IconPixels()
@@ -74,18 +93,14 @@ func TestManyDeathsAreOneNotificationAndTheNextDeathIsAnother(t *testing.T) {
 		t.Error("the icon still says that all is well")
 	}
 	s.Press(note, "Restore")
-	for _, target := range targets {
-		m.AwaitState(target, api.Idle)
-	}
+	awaitFleet(m)
 	m.Wait("the icon to say that all is well", func() bool { return bytes.Equal(s.IconPixels(), well) })
 
 	m.Regroup("stop", "fleet/w01")
 	m.Signal("KILL", m.Role("fleet/w02").PID)
 	note = s.AwaitNotification("fleet: w02")
 	m.Regroup("restore", "fleet/w02")
-	m.Wait("the notification to go once it is untrue", func() bool {
-		return !slices.ContainsFunc(s.Notifications(), func(n harnesstest.Notification) bool { return !n.Closed })
-	})
+	m.Wait("the notification to go once it is untrue", func() bool { return allClosed(s) })
 	wantTitles(t, s, "27 roles are offline", "1 role is offline")
 }
 

@@ -14,11 +14,15 @@ import (
 
 	"regroup/app/api"
 	"regroup/harness/harnesstest"
-	"regroup/ui/link"
 )
 
-// built is where the Windows programs lie, from the root of the checkout.
-const built = "bin/test/windows"
+// Where the Windows programs lie, from the root of the checkout.
+const built, desktop = "bin/test/windows", "bin/windows-amd64/regroup-desktop.exe"
+
+const (
+	installed = `C:\users\tester\AppData\Local\Programs\Regroup`
+	profile   = ".wine/drive_c/users/tester/AppData/"
+)
 
 func TestMain(m *testing.M) {
 	if harnesstest.Source() == "" {
@@ -34,7 +38,7 @@ func TestMain(m *testing.M) {
 func crossBuild() error {
 	const gcc, here = "x86_64-w64-mingw32-gcc", "./cmd/regroup-desktop/winetest"
 	for _, args := range [][]string{
-		{"go", "build", "-ldflags=-H=windowsgui -s -w", "-o", built + "/regroup-desktop.exe", "./cmd/regroup-desktop"},
+		{"make", desktop},
 		{"go", "build", "-o", built + "/wsl.exe", here + "/wsl"},
 		{"go", "test", "-c", "-o", built + "/autostart.test.exe", "./packaging/autostart"},
 		{gcc, "-shared", "-o", built + "/bcryptprimitives.dll", here + "/testdata/bcryptprimitives.c", "-ladvapi32"},
@@ -48,16 +52,16 @@ func crossBuild() error {
 	return nil
 }
 
-// windows is a machine with Wine, and Regroup installed in C:\Program Files\Regroup.
+// windows is a machine with Wine, and Regroup from its installer.
 func windows(t *testing.T, d *distribution) (*harnesstest.Machine, *harnesstest.Screen) {
 	m := harnesstest.NewMachine(t)
 	s := m.Desktop()
 	m.Env = append(m.Env, "WSL_STANDIN="+d.address, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
 	m.Run("wine", "wineboot", "--init")
-	from, system, app := filepath.Join(harnesstest.Source(), built), ".wine/drive_c/windows/system32", ".wine/drive_c/Program Files/Regroup"
-	m.Run("cp", from+"/wsl.exe", from+"/bcryptprimitives.dll", system)
-	m.Run("install", "-D", "-t", app, from+"/regroup-desktop.exe", from+"/autostart.test.exe")
-	m.Run("cp", harnesstest.Built(harnesstest.Core), app+"/"+link.CarriedCore)
+	from := filepath.Join(harnesstest.Source(), built)
+	m.Run("cp", from+"/wsl.exe", from+"/bcryptprimitives.dll", from+"/autostart.test.exe", ".wine/drive_c/windows/system32")
+	m.Run("VERSION=1", harnesstest.Source()+"/packaging/pack.sh", "setup", "windows-amd64", ".", harnesstest.Built(harnesstest.Core), filepath.Join(harnesstest.Source(), desktop))
+	m.Run("wine", "regroup-1-windows-amd64-setup.exe", "/S")
 	return m, s
 }
 
@@ -80,17 +84,17 @@ func TestWindowsDesktopInstallsItsCoreListsATeamAndRestoresIt(t *testing.T) {
 	d.Talk("shop/api", "remember the port 8443")
 	session := d.Role("shop/api").Session
 	// From here on the distribution has no core but the one that the desktop brings.
-	installed, onPath := d.Path(".local/bin/regroup"), filepath.Join(d.Bin, "regroup")
-	d.Must(errors.Join(os.Remove(onPath), os.Symlink(installed, onPath)))
+	brought, onPath := d.Path(".local/bin/regroup"), filepath.Join(d.Bin, "regroup")
+	d.Must(errors.Join(os.Remove(onPath), os.Symlink(brought, onPath)))
 
 	m, s := windows(t, d)
-	if said := m.Run("wine", `C:\Program Files\Regroup\autostart.test.exe`); !strings.Contains(said, "PASS") {
+	if said := m.Run("wine", "autostart.test.exe"); !strings.Contains(said, "PASS") {
 		t.Errorf("start at login: %s", said)
 	}
-	const settings = ".wine/drive_c/users/tester/AppData/Roaming/regroup/"
+	const settings = profile + "Roaming/regroup/"
 	m.Write(settings+"desktop.toml", "distributions = ['Ubuntu']\r\n")
 	t.Cleanup(func() { t.Logf("desktop.log:\n%s", m.Try("", "cat", settings+"desktop.log").Stdout) })
-	m.Start("wine", `C:\Program Files\Regroup\regroup-desktop.exe`, "--login")
+	m.Start("wine", installed+`\regroup-desktop.exe`, "--login")
 	const holder = "regroup-wsl[.]lock"
 	d.Wait("the distribution to be held open", func() bool { return len(d.PIDs(holder)) > 0 })
 
@@ -113,5 +117,11 @@ func TestWindowsDesktopInstallsItsCoreListsATeamAndRestoresIt(t *testing.T) {
 	d.Wait("the bridge to end with the tray", func() bool { return len(d.PIDs("regroup bridge$")) == 0 })
 	if len(d.PIDs(holder)) == 0 || len(m.PIDs(`wsl[.]exe.*`+holder)) == 0 {
 		t.Error("a wsl.exe must hold the distribution open for as long as agents run")
+	}
+
+	m.Run("wine", installed+`\uninstall.exe`, "/S")
+	m.Wait("the program's folder to go", func() bool { return !harnesstest.Exists(m.Path(profile + "Local/Programs/Regroup")) })
+	if !harnesstest.Exists(m.Path(settings+"desktop.toml")) || !d.Talk("shop/api", "are you still there").Has("8443") {
+		t.Error("uninstalling must leave the settings and the agents")
 	}
 }

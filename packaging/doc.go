@@ -1,0 +1,2 @@
+// Package packaging holds the scripts that make Regroup's packages, and the tests that install them.
+package packaging
