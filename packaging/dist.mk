@@ -54,3 +54,11 @@ install: build ## Install for this user, in PREFIX (~/.local)
 
 uninstall: ## Remove what install put there; data and agents stay
 	packaging/install.sh --uninstall "$$PREFIX"
+
+# Unpacked rather than installed, which would open a port on this machine.
+SSHD := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/regroup-test/sshd
+test-sshd: test-tools
+	@[ -x /usr/sbin/sshd ] || [ -x "$(SSHD)/usr/sbin/sshd" ] || \
+		{ mkdir -p "$(SSHD)" && cd "$(SSHD)" && apt-get -qq download openssh-server && dpkg-deb -x openssh-server_*.deb . && rm openssh-server_*.deb; }
+
+test: test-sshd

@@ -43,3 +43,8 @@ func SSH(host string, command []string, options ...string) []string {
 func NotInstalled(machine string) *Error {
 	return Errorf(CodeBinaryGone, "Regroup is not installed on %s", machine).Then("install it there, as ~/.local/bin/regroup or on the PATH")
 }
+
+// NoSSH is the error for an ssh that does not start.
+func NoSSH(err error) *Error {
+	return Errorf(CodeBinaryGone, "ssh does not start: %v", err).Then("install the OpenSSH client")
+}

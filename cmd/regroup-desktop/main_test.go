@@ -3,9 +3,19 @@
 package main
 
 import (
+	"flag"
+	"os"
 	"testing"
 
 	"regroup/harness/harnesstest"
 )
 
-func TestMain(m *testing.M) { harnesstest.Main(m.Run, harnesstest.Desktop) }
+// The sandbox has another home, and so does not know this folder.
+var cacheDir = flag.String("cache", "", "the user's cache folder")
+
+func TestMain(m *testing.M) {
+	if cache, _ := os.UserCacheDir(); harnesstest.Source() == "" {
+		os.Args = append(os.Args, "-cache="+cache)
+	}
+	harnesstest.Main(m.Run, harnesstest.Desktop)
+}

@@ -40,9 +40,25 @@ func newSSHServer(server, laptop *harnesstest.Machine) sshServer {
 	return s
 }
 
-func (s sshServer) start() { s.Start("/usr/sbin/sshd", "-D", "-e", "-f", s.Path("sshd_config")) }
+// start runs the system's sshd, or else the one that `make test` unpacks.
+func (s sshServer) start() {
+	s.T.Helper()
+	args := []string{"/usr/sbin/sshd", "-D", "-e", "-f", s.Path("sshd_config")}
+	if unpacked := filepath.Join(*cacheDir, "regroup-test", "sshd"); !harnesstest.Exists(args[0]) {
+		args[0] = unpacked + args[0]
+		// Newer releases come in several programs.
+		for option, program := range map[string]string{"SshdSessionPath": "sshd-session", "SshdAuthPath": "sshd-auth"} {
+			if path := filepath.Join(unpacked, "usr/lib/openssh", program); harnesstest.Exists(path) {
+				args = append(args, "-o", option+"="+path)
+			}
+		}
+	}
+	s.Run(append(args, "-t")...)
+	s.Start(args...)
+	s.Wait("sshd to listen", func() bool { return s.Run("ss", "-Hlt", fmt.Sprintf("sport = %d", s.port)) != "" })
+}
 
-func (s sshServer) kill() { s.Signal("KILL", s.PIDs(`^sshd|^/usr/sbin/sshd`)...) }
+func (s sshServer) kill() { s.Signal("KILL", s.PIDs(`^(\S*/)?sshd`)...) }
 
 func TestRemoteTeamIsRestoredThroughSSHAndIsNeverOfflineForBeingUnreachable(t *testing.T) {
 	t.Parallel()
@@ -100,4 +116,41 @@ func TestRemoteCoreThatIsMissingOrOfAnotherReleaseSaysWhatToDo(t *testing.T) {
 		s.AwaitMenu(advice)
 	}
 	s.AwaitNotification("build — unreachable")
+}
+
+func TestCLIRunsOnAHostWithItsWordsItsInputAndItsExitCode(t *testing.T) {
+	t.Parallel()
+	laptop := withStandIns(t)
+	laptop.Add("notes/writer", "claude", laptop.Project("notes"), append([]string{"--"}, harnesstest.Claude.Unattended...)...)
+	server := newSSHServer(withStandIns(t, "shop/lead"), laptop)
+	server.Talk("shop/lead", "remember the port 8443")
+	if said := laptop.Refused(1, "--host", "build", "status"); !strings.Contains(said, "build is unreachable") {
+		t.Errorf("with sshd down: %s", said)
+	}
+	server.Reboot()
+	server.start()
+	laptop.Refused(1, "--host=build", "status", "--check")
+	if o := harnesstest.JSON[api.Outcomes](laptop, "--host", "build", "restore").Roles; len(o) != 1 || o[0].Outcome != api.Restored {
+		t.Fatalf("%+v", o)
+	}
+	const duty = `it's "$HOME"; \ ! * 接口 ` + "`id`"
+	laptop.Regroup("--host", "build", "edit", "shop/lead", "--duty", duty)
+	if got := server.Role("shop/lead").Duty; got != duty {
+		t.Errorf("the duty is %q", got)
+	}
+	laptop.Try("which port was it", "regroup", "--host", "build", "send", "shop/lead", "-")
+	if !server.Heard("which port was it").Has("8443") {
+		t.Error("the conversation is gone")
+	}
+	laptop.Terminal(laptop.Home, "regroup", "--host", "build", "attach", "shop/lead")
+	awaitAttached(server.Machine, "shop/lead")
+
+	laptop.Refused(2, "--host", "build", "frobnicate")
+	laptop.Refused(2, "--host", "build")
+	laptop.Pane("notes/writer").Submit(harnesstest.Claude.Shell("regroup --host build status"))
+	laptop.Heard("an agent cannot reach another machine")
+	server.Write(".profile", "PATH=/usr/bin:/bin\n")
+	if said := laptop.Refused(1, "--host", "build", "status"); !strings.Contains(said, "not installed on build") {
+		t.Errorf("with no core: %s", said)
+	}
 }

@@ -123,7 +123,7 @@ func (m Machine) missing(err error) *api.Error {
 	case WSL:
 		return noWSL()
 	case SSH:
-		return api.Errorf(api.CodeBinaryGone, "ssh does not start: %v", err).Then("install the OpenSSH client")
+		return api.NoSSH(err)
 	default:
 		return api.Errorf(api.CodeBinaryGone, "regroup does not start: %v", err).Then("put it beside regroup-desktop, or on the PATH")
 	}
