@@ -19,6 +19,9 @@ var (
 // User stands for the user where a role's name is expected.
 const User = "user"
 
+// Regroup stands for Regroup itself as the writer of a message.
+const Regroup = "regroup"
+
 // ID names a task, a message or a notice.
 type ID struct {
 	ID int64 `json:"id"`
@@ -57,22 +60,26 @@ type TaskTitle struct {
 // Task is a card on the board.
 type Task struct {
 	TaskTitle
-	Team        string    `json:"team"`
-	Description string    `json:"description,omitempty"`
-	Criteria    string    `json:"criteria,omitempty"`
-	Assignee    string    `json:"assignee"`
-	Reviewer    string    `json:"reviewer,omitempty"`
-	DependsOn   []int64   `json:"depends_on,omitempty"`
-	Updated     time.Time `json:"updated"`
+	Team        string  `json:"team"`
+	Description string  `json:"description,omitempty"`
+	Criteria    string  `json:"criteria,omitempty"`
+	Assignee    string  `json:"assignee"`
+	Reviewer    string  `json:"reviewer,omitempty"`
+	DependsOn   []int64 `json:"depends_on,omitempty"`
+	// Started is its first move to doing, or else when it was added.
+	Started time.Time `json:"started"`
+	Updated time.Time `json:"updated"`
 }
 
 // TaskQuery filters a board. A zero Limit means all.
 type TaskQuery struct {
-	Team   string    `json:"team"`
-	State  TaskState `json:"state"`
-	Role   string    `json:"role"`
-	Offset int       `json:"offset"`
-	Limit  int       `json:"limit"`
+	Team  string    `json:"team"`
+	State TaskState `json:"state"`
+	// Open leaves out the tasks that are done.
+	Open   bool   `json:"open"`
+	Role   string `json:"role"`
+	Offset int    `json:"offset"`
+	Limit  int    `json:"limit"`
 }
 
 // Tasks is a page of a board, in its order.
@@ -142,6 +149,8 @@ type Message struct {
 	Note  bool         `json:"note,omitempty"` // wakes nobody
 	Task  int64        `json:"task,omitempty"`
 	At    time.Time    `json:"at"`
+	// Waits says why it will not go out now. Only the answer to a send has it.
+	Waits string `json:"waits,omitempty"`
 }
 
 // MessageQuery filters a log. With a Limit, it gives the newest that are older than Before.
@@ -151,6 +160,7 @@ type MessageQuery struct {
 	Task   int64  `json:"task"`
 	Words  string `json:"words"`
 	Before int64  `json:"before"`
+	After  int64  `json:"after"`
 	Limit  int    `json:"limit"`
 }
 
@@ -181,6 +191,9 @@ type TeamRecap struct {
 	Blocked  []Task    `json:"blocked"`
 	CutOff   []string  `json:"cut_off"` // roles
 	Messages []Message `json:"messages"`
+	// Queued and Held count the messages that wait.
+	Queued int `json:"queued"`
+	Held   int `json:"held"`
 }
 
 // NoticeKind is why the user is told something.
@@ -193,6 +206,11 @@ const (
 	NoticeTeamIdle    NoticeKind = "team_idle"
 	NoticeLimited     NoticeKind = "limited"
 	NoticeBraked      NoticeKind = "braked"
+	// NoticeNotifyFailed says that the notify command fails.
+	NoticeNotifyFailed NoticeKind = "notify_failed"
+	// Only the notify command gets these two: the desktop reads them from the roles' states.
+	NoticeOffline  NoticeKind = "offline"
+	NoticeNeedsYou NoticeKind = "needs_you"
 )
 
 // Notice is something that the user is told once.
