@@ -41,7 +41,7 @@ func TestDebRestoresATeamAndIsUpgradedAndRemovedUnderItsAgent(t *testing.T) {
 	if now := m.Role("shop/lead"); now.PID != before.PID || now.Session == before.Session {
 		t.Errorf("the same agent must be followed into a new session: it was\n%+v\nand is\n%+v", before, now)
 	}
-	const lasting = `regroup-desktop --login$|regroup (bridge|serve)$`
+	const lasting = `regroup-desktop --login$|regroup (bridge$|serve)`
 	m.Wait("the tray, its bridge and the watcher to run the new programs", func() bool {
 		pids := m.PIDs(lasting)
 		for _, pid := range pids {

@@ -165,14 +165,14 @@ func TestAgentsOutliveTheTrayTheBridgeAndTheWatcher(t *testing.T) {
 	s.Choose("Restore offline roles")
 	agent := m.AwaitState("shop/lead", api.Idle).PID
 
-	m.Signal("KILL", m.PIDs(`regroup (bridge|serve)$`)...)
-	m.Wait("the tray to bring the watcher back", func() bool { return len(m.PIDs(`regroup (bridge|serve)$`)) == 2 })
+	m.Signal("KILL", m.PIDs(`regroup (bridge$|serve)`)...)
+	m.Wait("the tray to bring the watcher back", func() bool { return len(m.PIDs(`regroup (bridge$|serve)`)) == 2 })
 	s.Choose("Quit")
 	m.Wait("the tray and its bridge to end", func() bool { return len(m.PIDs(trayProcess+`|regroup bridge$`)) == 0 })
 
 	m.Start("regroup-desktop", "--login")
 	s.AwaitMenu("shop — 1 role is running")
-	m.Signal("KILL", m.PIDs(trayProcess+`|regroup (bridge|serve)$`)...)
+	m.Signal("KILL", m.PIDs(trayProcess+`|regroup (bridge$|serve)`)...)
 	m.Talk("shop/lead", "are you still there")
 	if now := m.Role("shop/lead").PID; now != agent {
 		t.Errorf("the agent was %d, and is %d", agent, now)

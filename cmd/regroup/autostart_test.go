@@ -1,0 +1,33 @@
+//go:build linux
+
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"regroup/harness/harnesstest"
+	"regroup/packaging/autostart"
+)
+
+func TestAutostartOfTheCoreAloneIsAUnitAndSaysWhatItLacks(t *testing.T) {
+	t.Parallel()
+	m := harnesstest.NewMachine(t)
+	if said := m.Regroup("autostart", "status"); !strings.Contains(said, "is off") {
+		t.Errorf("at first: %s", said)
+	}
+	if said := m.Regroup("autostart", "on"); !strings.Contains(said, "~/.config/systemd/user/regroup.service") || !strings.Contains(said, "loginctl enable-linger") {
+		t.Errorf("on: %s", said)
+	}
+	state := harnesstest.JSON[autostart.State](m, "autostart", "status")
+	if !state.On || !strings.Contains(m.Read(state.Path), `ExecStart="`+m.Bin+`/regroup" "serve"`) {
+		t.Errorf("%+v must name the link, which an upgrade keeps", state)
+	}
+	if harnesstest.JSON[autostart.State](m, "autostart", "off").On || harnesstest.Exists(state.Path) {
+		t.Error("it is still on")
+	}
+	m.Refused(2, "autostart", "yes")
+	if r := m.Try("", "WSL_DISTRO_NAME=Ubuntu", "regroup", "autostart", "on"); r.Code != 1 || !strings.Contains(r.Stderr, "Regroup for Windows") {
+		t.Errorf("in WSL: %+v", r)
+	}
+}
