@@ -18,6 +18,14 @@ const ticks = 100
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
 func readStat(pid int) stat {
+	// A thread that execs takes over the pid, and a read at that instant finds the leader that it replaces.
+	if s := readStatOnce(pid); s.start != 0 {
+		return s
+	}
+	return readStatOnce(pid)
+}
+
+func readStatOnce(pid int) stat {
 	// Plain system calls: this runs for every process of every look.
 	fd, err := unix.Open(procPath(pid, "stat"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -35,7 +43,8 @@ func parseStat(line []byte) stat {
 		return stat{}
 	}
 	fields := strings.Fields(string(line[closing+1:]))
-	if len(fields) < 20 || fields[0] == "Z" || fields[0] == "X" {
+	// A leader is a zombie while another of its threads execs, so it has ended only with no thread left.
+	if len(fields) < 20 || fields[0] == "X" || fields[0] == "Z" && (fields[17] == "1" || fields[17] == "0") {
 		return stat{}
 	}
 	s := stat{name: string(line[open+1 : closing]), stopped: fields[0] == "T"}

@@ -1,0 +1,53 @@
+# Bare `make` lists the targets.
+.DEFAULT_GOAL := help
+.PHONY: help build core run test test-tools build-tools lint check demo bench faults reboot-test screenshots latest-harnesses clean
+
+CACHE     ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/regroup-test
+HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 opencode-ai@1.19.5
+LINT      := $(CACHE)/bin/golangci-lint-2.15.0
+SETUP     := packaging/setup.sh
+
+BUILD_PACKAGES := tmux git gcc libc6-dev pkg-config libgl-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
+TEST_PACKAGES  := tini procps util-linux jq sqlite3 xvfb x11-utils dbus-daemon dbus-bin systemd openbox xfce4-panel xfconf dunst xdotool \
+	imagemagick libgl1-mesa-dri libglx-mesa0 fonts-dejavu-core fonts-noto-cjk xterm $(shell cat packaging/test-packages.txt 2>/dev/null)
+
+help:
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
+
+core: ## Build bin/regroup alone, which needs only Go
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/regroup ./cmd/regroup
+
+build: core build-tools ## Build bin/regroup and bin/regroup-desktop
+	go build -ldflags '-s -w' -o bin/regroup-desktop ./cmd/regroup-desktop
+
+run: build ## Install what is missing, build, and start the tray and the window
+	bin/regroup-desktop
+
+build-tools:
+	@$(SETUP) system $(BUILD_PACKAGES)
+
+test-tools: ## Install what the tests need
+	@$(SETUP) system $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(SETUP) npm $(CACHE)/harnesses $(HARNESSES)
+
+test: test-tools ## Run every test, in a sandbox, with no API key
+	go test -timeout 30m ./...
+
+$(LINT):
+	GOBIN=$(CACHE)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	mv $(CACHE)/bin/golangci-lint $@
+
+lint: build-tools $(LINT) ## Run go vet and golangci-lint
+	go vet ./...
+	$(LINT) run ./...
+
+demo: test-tools ## Play a power cut and a restore in a sandbox, with no account
+	go run ./harness/harnesstest/demo
+
+bench: test-tools ## Measure each figure beside its floor
+	go test -p 1 -timeout 0 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./...
+
+clean: ## Delete what was built
+	rm -rf bin dist
+
+-include packaging/dist.mk
