@@ -42,13 +42,13 @@ type Scene struct {
 // Gather starts the team and has every role talk. All but the lead then move to a new session, and talk again.
 func Gather(m *harnesstest.Machine, narrate func(format string, args ...any)) *Scene {
 	m.T.Helper()
-	own := func(rig harnesstest.Rig) []string {
-		return append([]string{"--model", rig.OtherModel}, rig.Unattended...)
+	own := func(rig harnesstest.Rig, flags ...string) []string {
+		return append([]string{"--model", rig.OtherModel}, flags...)
 	}
 	s := &Scene{M: m, narrate: narrate, team: []*member{
-		{name: "lead", folder: "shop", rig: harnesstest.Claude, args: own(harnesstest.Claude)},
-		{name: "api", reportsTo: "lead", folder: "shop api", rig: harnesstest.Codex, args: own(harnesstest.Codex)},
-		{name: "web", reportsTo: "lead", folder: "shop/web", rig: harnesstest.OpenCode, args: own(harnesstest.OpenCode)},
+		{name: "lead", folder: "shop", rig: harnesstest.Claude, args: own(harnesstest.Claude, "--allowedTools", "Bash")},
+		{name: "api", reportsTo: "lead", folder: "shop api", rig: harnesstest.Codex, args: own(harnesstest.Codex, "--sandbox", "read-only")},
+		{name: "web", reportsTo: "lead", folder: "shop/web", rig: harnesstest.OpenCode, args: own(harnesstest.OpenCode, "--log-level", "INFO")},
 		{name: "reviewer", reportsTo: "lead", folder: "shop", rig: harnesstest.Claude},
 	}}
 	for _, r := range s.team {
