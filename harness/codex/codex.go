@@ -21,9 +21,10 @@ const (
 
 // Harness implements harness.Harness. Its fields only spare it from reading a file again.
 type Harness struct {
-	tails  fileCache[tail]
-	loaded fileCache[rollout]
-	titles fileCache[map[string]string]
+	tails   fileCache[tail]
+	loaded  fileCache[rollout]
+	prompts fileCache[prompted]
+	titles  fileCache[map[string]string]
 }
 
 // New returns the harness.

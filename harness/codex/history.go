@@ -56,6 +56,8 @@ func (*Harness) History(ref harness.Ref, known string) (harness.History, error) 
 	if history.Reaches, err = reaches(parts, f, known); err != nil {
 		return history, err
 	}
+	before, _ := splitPlace(known)
+	history.Rewound = history.Reaches && last.id != last.thread && before != last.id
 	return history, f.Sync()
 }
 

@@ -99,7 +99,7 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 			opened = append(opened, harness.Opened{PID: pid, Candidates: locks})
 		}
 		for _, t := range heldBy(files) {
-			if in, err := os.Stat(filepath.Dir(t.lock)); err == nil && os.SameFile(in, dir) && !t.rollout.origin().subagent {
+			if in, err := os.Stat(filepath.Dir(t.lock)); err == nil && os.SameFile(in, dir) && !t.rollout.origin().attached {
 				opened = append(opened, harness.Opened{PID: pid, Session: t.id, Shared: isDaemon(ps, pid)})
 			}
 		}

@@ -43,7 +43,7 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 		switch {
 		case launching && text != "" && (titled < 0 || strings.Contains(text, "Starting")):
 			return startUpScreen(a), nil
-		case titled >= 0 && threads[titled].id != shown.id && time.Since(shown.loaded) > titleLag && !threads[titled].rollout.origin().subagent:
+		case titled >= 0 && threads[titled].id != shown.id && time.Since(shown.loaded) > titleLag && !threads[titled].rollout.origin().attached:
 			live, err = h.live(threads[titled])
 		}
 		if strings.Contains(text, "Action Required") {
@@ -57,25 +57,6 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 
 // titleIDLength is how much of a thread's id the title shows.
 const titleIDLength = 29
-
-// onScreen picks the thread that the user went to last. Codex keeps one that
-// was left for another minute, and loads its subagents' in the same process.
-func (h *Harness) onScreen(threads []held) held {
-	if len(threads) == 1 {
-		return threads[0]
-	}
-	own := slices.DeleteFunc(slices.Clone(threads), func(t held) bool { return t.rollout.origin().byAgent })
-	if len(own) == 0 {
-		return threads[len(threads)-1]
-	}
-	if len(own) > 1 && own[0].rollout.path == "" && time.Since(own[0].loaded) < titleLag {
-		// Until its rollout is there a subagent looks like a /new, but it is born in a turn.
-		if before, _ := h.live(own[1]); before.State == harness.Working {
-			return own[1]
-		}
-	}
-	return own[0]
-}
 
 func (h *Harness) live(thread held) (harness.Live, error) {
 	live := harness.Live{State: harness.Idle, Session: thread.id}

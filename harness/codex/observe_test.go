@@ -93,6 +93,29 @@ func TestOnlyTheThreadOnScreenSpeaksForTheAgent(t *testing.T) {
 	}
 }
 
+func TestTheAgentFollowsItsUserAmongLoadedThreads(t *testing.T) {
+	home, h := t.TempDir(), New()
+	first, second := newThreadIn(t, home), newThreadIn(t, home)
+	files := slices.Concat(first.load(time.Hour), second.load(time.Minute))
+	shows := func(want thread, why string) {
+		t.Helper()
+		if live, err := h.Observe(only(agent(files)), harness.Agent{Ref: first.Ref, PID: 10}); err != nil || live.Session != want.Session {
+			t.Errorf("%s: got %+v, %v", why, live, err)
+		}
+	}
+	started := func(trigger string) string {
+		return event(turnStarted, `"turn_attribution":{"turn_trigger":"`+trigger+`"}`) + event(turnDone)
+	}
+	first.add(started("queue"))
+	shows(second, "a message ran in the thread that was left")
+	first.add(started("user"), started("queue"))
+	shows(first, "the user went back and wrote")
+	files = append(files, begin(t, home, newID(), "", `"attached_thread":true`).add(started("user")).load(0)...)
+	shows(first, "a side chat")
+	files = append(files, newThreadIn(t, home).load(-time.Minute)[0])
+	shows(first, "a lock whose rollout may be about to come")
+}
+
 func TestOpenCountsHeldLocksOnly(t *testing.T) {
 	th := newThreadIn(t, t.TempDir())
 	files, elsewhere := th.load(0), newThreadIn(t, t.TempDir()).load(0)
@@ -121,6 +144,9 @@ func TestHasDraft(t *testing.T) {
 		"› an old prompt\n• ok\n› half a thought\n  > a quote":       true,
 		"› 1. first of all\n  small · ~/shop":                        true,
 		"› 1. Yes, proceed\n  2. No\n  Press enter to confirm":       false,
+		"• ok │ • ok\n›    │› Ask a follow-up question\n":            false,
+		"  › ○ one │ • ok\n  ○ two │ › half a thought\n":             true,
+		"│ a table │\n› half a thought\n  small\n":                   true,
 		"! git sta": true,
 	} {
 		if got := New().HasDraft(screen); got != want {

@@ -29,32 +29,11 @@ func (*Harness) List(home string) ([]harness.Listed, error) {
 			continue
 		}
 		seen[r.thread] = true
-		if info, err := os.Stat(r.path); err == nil && !r.origin().subagent {
+		if info, err := os.Stat(r.path); err == nil && !r.origin().attached {
 			listed = append(listed, harness.Listed{Session: r.thread, Updated: info.ModTime(), Size: info.Size()})
 		}
 	}
 	return listed, errors.Join(err, unread)
-}
-
-// origin is who made a thread, where that was not the user.
-type origin struct {
-	subagent bool
-	// byAgent also covers the top-level threads that an agent starts through Codex's tools.
-	byAgent bool
-}
-
-// origin reads only the start of the first line, whose bulk is the system prompt.
-func (r rollout) origin() origin {
-	f, err := os.Open(r.path)
-	if err != nil {
-		return origin{}
-	}
-	defer f.Close()
-	var start [4 << 10]byte
-	n, _ := f.Read(start[:])
-	meta := gjson.GetBytes(start[:n], "payload")
-	subagent := meta.Get("source").IsObject() && !meta.Get("source.custom").Exists()
-	return origin{subagent: subagent, byAgent: subagent || strings.Contains(meta.Get("thread_source").Str, "agent")}
 }
 
 // Describe gives a thread's name, or else its first prompt, as the title.
@@ -71,15 +50,15 @@ func (h *Harness) Describe(ref harness.Ref) (harness.Summary, error) {
 		Title: h.names(ref.Home)[ref.Session], Dir: first.Get("payload.cwd").Str,
 		Branch: first.Get("payload.git.branch").Str, OneShot: first.Get("payload.source").Str == "exec",
 	}
-	if summary.Title == "" {
-		_, err = read(parts, "", func(e harness.Entry) bool {
-			if e.Kind == harness.Prompt {
-				line, _, _ := strings.Cut(strings.TrimSpace(e.Text), "\n")
-				summary.Title = clip(line, 200)
-			}
-			return summary.Title == ""
-		})
-	}
+	_, err = read(parts, "", func(e harness.Entry) bool {
+		if e.Kind == harness.Prompt {
+			summary.Prompt = clip(strings.TrimSpace(e.Text), 1<<10)
+		}
+		// A thread that only messages drive may be long and have no prompt.
+		return summary.Prompt == "" && (summary.Title == "" || e.Kind != harness.Usage)
+	})
+	line, _, _ := strings.Cut(summary.Prompt, "\n")
+	summary.Title = cmp.Or(summary.Title, clip(line, 200))
 	return summary, err
 }
 

@@ -68,7 +68,7 @@ func TestRewindIsNoLossButLosingItIs(t *testing.T) {
 	rewound := first.rewind(end).add(turn("instead"))
 
 	after := rewound.history(before)
-	if !after.Reaches || after.Path != rewound.path {
+	if !after.Reaches || !after.Rewound || rewound.history(after.Mark).Rewound || after.Path != rewound.path {
 		t.Errorf("after a rewind the history is %+v", after)
 	}
 	all, _ := rewound.said("")
@@ -96,8 +96,8 @@ func TestListAndDescribe(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(home, "session_index.jsonl"), []byte(index), 0o600))
 
 	want := map[string]harness.Summary{
-		named.Session:   {Title: "shop/api", Dir: "/shop", Branch: "main"},
-		plain.Session:   {Title: "Fix the till", Dir: "/shop", Branch: "main"},
+		named.Session:   {Title: "shop/api", Prompt: "one", Dir: "/shop", Branch: "main"},
+		plain.Session:   {Title: "Fix the till", Prompt: "Fix the till\nand more", Dir: "/shop", Branch: "main"},
 		oneShot.Session: {Dir: "/shop", Branch: "main", OneShot: true},
 	}
 	listed, err := New().List(home)

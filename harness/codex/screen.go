@@ -47,8 +47,22 @@ func isChoice(line string) bool {
 	return len(line) > 3 && line[0] >= '1' && line[0] <= '9' && line[1:3] == ". "
 }
 
-// HasDraft reports whether the prompt box holds anything but its placeholder.
+// HasDraft reports whether a prompt box holds anything but its placeholder.
 func (*Harness) HasDraft(screen string) bool {
+	// A side chat and the command center split the screen down its whole height.
+	var left, right []string
+	for line := range strings.Lines(screen) {
+		if i := strings.LastIndex(line, "│"); i >= 0 {
+			left, right = append(left, line[:i]), append(right, strings.TrimPrefix(line[i+len("│"):], " "))
+		}
+	}
+	if len(left) > strings.Count(screen, "\n")*9/10 {
+		return holdsDraft(strings.Join(left, "\n")) || holdsDraft(strings.Join(right, ""))
+	}
+	return holdsDraft(screen)
+}
+
+func holdsDraft(screen string) bool {
 	line := selectedLine(screen)
 	// A draft may begin like a dialog's answer, but a dialog says how to confirm.
 	lower := strings.ToLower(screen[strings.LastIndex(screen, line):])
