@@ -120,8 +120,8 @@ func (t *tray) failureNote(failed []role) notify.Note {
 	for _, r := range failed {
 		fmt.Fprintf(&body, "%s: %s\n", r.target(), notify.Plain(r.Reason, 250))
 	}
-	if len(failed) == 1 {
-		body.WriteString(failed[0].Remedy)
+	if len(failed) == 1 && failed[0].Remedy != "" {
+		body.WriteString("→ " + failed[0].Remedy)
 	}
 	return notify.Note{
 		Title: on(failed[0].link.Machine, text.N("tray.not_restored", len(failed))), Body: body.String(),
