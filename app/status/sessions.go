@@ -1,5 +1,38 @@
 package status
 
-import "regroup/app"
+import (
+	"cmp"
 
-func addSessions(*app.Core, *report) error { return nil }
+	"regroup/app"
+	"regroup/app/api"
+	"regroup/app/restore"
+	"regroup/app/unseated"
+	"regroup/store"
+)
+
+func addSessions(c *app.Core, r *report) error {
+	origins, err := c.Store.Origins()
+	for _, s := range r.View.Seats {
+		role, origin := r.Roles[s.ID], origins[s.ID]
+		if role == nil {
+			continue
+		}
+		if role.Dropped = origin.Dropped; s.Session.Key == "" {
+			role.Candidates = origin.Candidates
+		}
+		if s.Team.Name == api.Unseated {
+			role.Title, role.Branch, role.LastActivity = origin.Title, origin.Branch, origin.Active.Time()
+			role.Unticked = origin.LongIdle && s.State == api.Offline
+			role.Alarm = role.Alarm && !role.Unticked
+		} else if s.Alive && (s.Launch.Kind == store.Found || s.Launch.Kind == store.Shared) {
+			role.Lacks = cmp.Or(role.Lacks, "it was started by hand, and gets Regroup's hooks and tools at its next start")
+		}
+		switch why := restore.Unsettled(s.Seat, origin); {
+		case unseated.Closed(s, origin):
+			role.Alarm, role.Reason, role.Code, role.Remedy = false, "its agent ended, so it is about to leave this team", api.CodeDied, ""
+		case why != nil && s.State == api.Offline:
+			role.Reason, role.Code, role.Remedy = why.Cause, why.Code, why.Next
+		}
+	}
+	return err
+}

@@ -238,3 +238,16 @@ func agreed(starts []harness.Found) harness.Found {
 	found.Dropped = slices.Compact(found.Dropped)
 	return found
 }
+
+// Observe is Core.Observe of all seats, after a look for agents that the watcher has not seen yet.
+func Observe(ctx context.Context, c *app.Core) (*app.View, error) {
+	v, err := c.Observe(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	// The guard against opening a session twice does not rest on this.
+	if _, err := NewFinder(c).Find(ctx, v); err != nil {
+		c.Log.Warn("find agents", "err", err)
+	}
+	return c.Observe(ctx, "")
+}

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 
 	"regroup/app"
 	"regroup/app/api"
-	"regroup/app/host"
+	"regroup/app/teams"
 	"regroup/store"
-	"regroup/tmux"
 )
 
 // Dismiss drops an unseated role, or with the team's name all that are not
@@ -75,15 +73,12 @@ func Confirm(ctx context.Context, c *app.Core, in api.Target) (api.None, error) 
 	})
 }
 
-// Sweep removes the dead pane and the launch's folder of a role that has been dropped.
-func Sweep(ctx context.Context, c *app.Core, seat store.Seat) error {
-	if !app.Runs(host.Look(), seat.Launch) {
-		_ = os.RemoveAll(c.RunDir(app.TicketOf(seat)))
+// Sweep closes the dead pane of a role that has been dropped. A failure leaves only that behind.
+func Sweep(ctx context.Context, c *app.Core, s *app.Seen) {
+	if s.Alive {
+		return
 	}
-	// With no server there is no pane.
-	server, panes, _ := c.Panes(ctx)
-	if pane, ok := app.PaneOf(panes, seat.ID); ok && pane.Dead {
-		return server.Batch(ctx, []tmux.Command{tmux.KillPane(pane.ID)})[0].Err
+	if err := teams.ClosePanes(ctx, c, []store.Seat{s.Seat}); err != nil {
+		c.Log.Warn("close a pane", "role", s.Target(), "err", err)
 	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package unseated
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,7 +118,7 @@ func occupy(ctx context.Context, tx *store.Store, roleID int64, launch store.Lau
 		// The user is at the keyboard, and needs no note about the turn that was cut off.
 		seat.Session.CutOff = false
 		if seat.Team.Name == api.Unseated {
-			settings.Dir = seat.Dir
+			settings.Dir, settings.Home = seat.Dir, cmp.Or(seat.Session.Home, seat.Home)
 			seat.Settings = settings
 		}
 		return nil
@@ -212,16 +213,5 @@ func Unused(stem string, taken func(string) bool) string {
 
 // Drop deletes an unseated role inside a transaction. Its sessions keep their launch settings.
 func Drop(ctx context.Context, tx *store.Store, seat store.Seat) error {
-	if err := errors.Join(tx.KeepFormer(ctx, seat), tx.DeleteRole(ctx, seat.ID)); err != nil {
-		return err
-	}
-	return Tidy(ctx, tx, seat.TeamID)
-}
-
-// Tidy deletes the unseated team once it is empty.
-func Tidy(ctx context.Context, tx *store.Store, teamID int64) error {
-	if left, err := tx.Roles(teamID); err != nil || len(left) > 0 {
-		return err
-	}
-	return tx.DeleteTeam(ctx, teamID)
+	return errors.Join(tx.KeepFormer(ctx, seat), tx.DeleteRole(ctx, seat.ID))
 }

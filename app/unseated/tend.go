@@ -9,7 +9,6 @@ import (
 	"regroup/app"
 	"regroup/app/api"
 	"regroup/app/host"
-	"regroup/app/vault"
 	"regroup/harness"
 	"regroup/store"
 )
@@ -169,11 +168,6 @@ func (k *Keeper) describe(ctx context.Context, v *app.View, s *app.Seen, origin 
 
 // leave takes a role out of the team, unless something has happened to it since it was seen.
 func leave(ctx context.Context, c *app.Core, s *app.Seen) error {
-	if s.Session.Key != "" {
-		if err := vault.Fill(ctx, c, s.Session); err != nil {
-			c.Log.Warn("fill the vault", "session", s.Session.Key, "err", err)
-		}
-	}
 	gone := false
 	err := c.Store.Write(ctx, func(tx *store.Store) error {
 		if gone = unchanged(tx, s.Seat); !gone {
@@ -186,8 +180,8 @@ func leave(ctx context.Context, c *app.Core, s *app.Seen) error {
 		}
 		return Drop(ctx, tx, s.Seat)
 	})
-	if err != nil || !gone {
-		return err
+	if err == nil && gone {
+		Sweep(ctx, c, s)
 	}
-	return Sweep(ctx, c, s.Seat)
+	return err
 }
