@@ -49,7 +49,7 @@ func ask(ctx context.Context, a harness.Agent, r request) error {
 	if a.RunDir == "" {
 		return fmt.Errorf("%w: it was started without Regroup's plugin", harness.ErrNotNow)
 	}
-	if s, err := readState(a.RunDir); err != nil || s.PID != a.PID {
+	if s, err := readState(a.RunDir); err != nil || s.PID != a.PID || s.Starting || s.Off {
 		return errors.Join(fmt.Errorf("%w: Regroup's plugin has not reported", harness.ErrNotNow), err)
 	}
 	base := filepath.Join(a.RunDir, requestsDir, rand.Text())
@@ -124,7 +124,7 @@ func (*openCode) Receipts(ctx context.Context, ref harness.Ref, since string, ke
 			WHERE m.session_id = ?1 AND m.rowid >= coalesce((SELECT min(n) FROM (
 				SELECT rowid AS n FROM message WHERE session_id = ?1 AND (time_created, id) <= (SELECT time_created, id FROM message WHERE id = ?2)
 				ORDER BY time_created DESC, id DESC LIMIT 8)), 0)
-			AND json_valid(m.data) AND m.data->>'role' = 'user' AND json_valid(p.data) AND p.data->>'$.metadata.regroup' IS NOT NULL`,
+			AND `+readable("p.data")+`->>'$.metadata.regroup' IS NOT NULL AND `+messageData("m")+`->>'role' = 'user'`,
 			ref.Session, since)
 		return errors.Join(err, db.sync())
 	})

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path/filepath"
 
-	_ "github.com/glebarez/go-sqlite" // the driver
+	sqlite "github.com/glebarez/go-sqlite"
 )
 
 // database is one consistent look at a home's sessions, or at a copy in the vault.
-// The same file holds logins, so queries name only session, message, part, project and event.
+// The same file holds logins, so queries name only the tables of sessions, projects and events.
 type database struct {
 	ctx  context.Context
 	tx   *sql.Tx
@@ -26,25 +26,52 @@ func readOnly(path string) string { return fileURL(path) + "?mode=ro" }
 
 // inDatabase calls read with a home's database, unless OpenCode has not made one yet.
 func inDatabase(ctx context.Context, home string, read func(*database) error) error {
-	return inFile(ctx, databasePath(home), read)
-}
-
-func inFile(ctx context.Context, path string, read func(*database) error) error {
+	path := databasePath(home)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	err := transact(ctx, readOnly(path), "", func(db *database) error {
-		var tables int
-		if err := db.row(`SELECT count(*) FROM sqlite_master WHERE name IN ('session', 'message', 'part')`).Scan(&tables); err != nil || tables == 0 {
+		var tables, known int
+		err := db.row(`SELECT count(*), count(*) FILTER (WHERE name IN ('session', 'message', 'part'))
+			FROM sqlite_master WHERE type = 'table' AND name != 'migration'`).Scan(&tables, &known)
+		if err != nil || tables == 0 {
 			return err
+		}
+		if known < 3 {
+			return errNewLayout
 		}
 		db.path = path
 		return read(db)
 	})
-	if err != nil {
+	switch {
+	case isDamage(err):
+		return fmt.Errorf("%s: %w; if OpenCode cannot read it either, move it aside, and a restore takes the sessions from the vault", path, err)
+	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+var errNewLayout = errors.New("its sessions are not stored as in OpenCode " + tested + "; update Regroup")
+
+func isDamage(err error) bool {
+	const corrupt, notADatabase = 11, 26
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (cause.Code()&0xff == corrupt || cause.Code() == notADatabase)
+}
+
+// rowLimit is the size of the largest row that is parsed, in bytes. Only attachments and a prompt's diffs come near it.
+const rowLimit = "4000000"
+
+// readable is SQL for a column's JSON, or NULL if that is damaged or too large. Its length is in the row's header.
+func readable(column string) string {
+	return `(CASE WHEN octet_length(` + column + `) > ` + rowLimit + ` THEN NULL WHEN json_valid(` + column + `) THEN ` + column + ` END)`
+}
+
+// messageData is SQL for the JSON of a row of message.
+func messageData(row string) string {
+	return `coalesce(` + readable(row+".data") + `, iif(octet_length(` + row + `.data) > ` + rowLimit + `,
+		json_object('role', 'user', 'time', json_object('created', ` + row + `.time_created)), '{}'))`
 }
 
 // transact runs work in one transaction. The file `source`, if given, is attached read-only under that name.

@@ -69,8 +69,11 @@ func (*openCode) History(ref harness.Ref, known string) (harness.History, error)
 	return h, err
 }
 
-// removedMessages selects the messages of session ?1 that the user took back with /undo.
-const removedMessages = `SELECT data->>'messageID' FROM event WHERE aggregate_id = ?1 AND type = 'message.removed.1'`
+// These select what the user took back from session ?1 with /undo.
+const (
+	removedMessages = `SELECT data->>'messageID' FROM event WHERE aggregate_id = ?1 AND type = 'message.removed.1'`
+	removedParts    = `SELECT data->>'partID' FROM event WHERE aggregate_id = ?1 AND type = 'message.part.removed.1'`
+)
 
 func (db *database) reaches(session, mark string) (bool, error) {
 	found, err := db.exists(`SELECT 1 FROM message WHERE id = ? AND session_id = ?`, mark, session)
@@ -105,7 +108,7 @@ func (db *database) ending(session string) (ending, error) {
 			return errEnough
 		}
 		return nil
-	}, `SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 100`, session)
+	}, `SELECT id, `+messageData("m")+` FROM message m WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 100`, session)
 	switch {
 	case err != nil || end.last.ID == "":
 	case reply.Time.Completed == 0 && reply.Error == nil, end.last.Role == user && end.last.Time.Created > reply.Time.Completed:
@@ -124,5 +127,5 @@ func (db *database) ending(session string) (ending, error) {
 }
 
 func (db *database) hasPart(message, condition string) (bool, error) {
-	return db.exists(`SELECT 1 FROM part WHERE message_id = ? AND json_valid(data) AND (`+condition+`)`, message)
+	return db.exists(`SELECT 1 FROM (SELECT `+readable("p.data")+` AS data FROM part p WHERE message_id = ?) WHERE `+condition, message)
 }

@@ -24,14 +24,16 @@ type trail struct {
 	end int64
 }
 
+type sessionFilter func(session string) (bool, error)
+
 // trailCache saves reading the same lines at each poll.
 type trailCache struct {
 	mu    sync.Mutex
 	known map[[2]uint64]trail // by pid and start time
 }
 
-// of returns a process's trail: all its sessions, or at least the newest.
-func (c *trailCache) of(ps harness.Processes, pid int, all bool) (trail, error) {
+// of returns a process's trail: all the sessions that count, or at least the newest.
+func (c *trailCache) of(ps harness.Processes, pid int, all bool, counts sessionFilter) (trail, error) {
 	// The TUI and its server each have the log open, and each descriptor stands after its own last line.
 	var fd int
 	var end int64
@@ -59,7 +61,7 @@ func (c *trailCache) of(ps harness.Processes, pid int, all bool) (trail, error) 
 		old.end = 0
 	}
 	// The margin is for a clock that was set since the start.
-	t, err := readTrail(log, old.end, end, ps.StartedAt(pid).Add(-24*time.Hour), all)
+	t, err := readTrail(log, old.end, end, ps.StartedAt(pid).Add(-24*time.Hour), all, counts)
 	if err != nil {
 		return t, fmt.Errorf("read the log of OpenCode process %d: %w", pid, err)
 	}
@@ -74,16 +76,17 @@ func (c *trailCache) of(ps harness.Processes, pid int, all bool) (trail, error) 
 }
 
 func (t *trail) note(session string) {
-	if session != "" && !slices.Contains(t.sessions, session) {
+	if !slices.Contains(t.sessions, session) {
 		t.sessions = append(t.sessions, session)
 	}
 }
 
 // readTrail reads back from end to start, and follows the run that wrote the last line.
-func readTrail(log io.ReaderAt, start, end int64, notBefore time.Time, all bool) (trail, error) {
+func readTrail(log io.ReaderAt, start, end int64, notBefore time.Time, all bool, counts sessionFilter) (trail, error) {
 	t := trail{end: end}
 	oldest := notBefore.UTC().Format(time.RFC3339)
 	var run string
+	var failed error
 	err := linesBackward(log, start, end, func(line []byte) bool {
 		entry, ok := parseLogLine(line)
 		if !ok {
@@ -92,16 +95,18 @@ func readTrail(log io.ReaderAt, start, end int64, notBefore time.Time, all bool)
 		if !t.read {
 			t.read, run = true, entry.run
 		}
-		if entry.run == run {
-			t.note(entry.session())
+		if session := entry.session(); entry.run == run && session != "" {
+			if ok, failed = counts(session); ok {
+				t.note(session)
+			}
 		}
-		return entry.time >= oldest && (all || len(t.sessions) == 0)
+		return failed == nil && entry.time >= oldest && (all || len(t.sessions) == 0)
 	})
 	// A log that was emptied since says nothing.
 	if errors.Is(err, io.EOF) {
 		return trail{end: end}, nil
 	}
-	return t, err
+	return t, errors.Join(err, failed)
 }
 
 // linesBackward passes on lines, last first, until each returns false. It cuts a line that is longer than its buffer.

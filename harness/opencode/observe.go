@@ -14,9 +14,21 @@ import (
 	"regroup/harness"
 )
 
+const (
+	// usualStart is how long a launch is left to start before its log is searched for prompts.
+	usualStart = 20 * time.Second
+	// boxCorner is the lower left corner of the prompt box.
+	boxCorner = "╹"
+)
+
 // state is the file that the TUI plugin keeps.
 type state struct {
 	PID int `json:"pid"`
+	// Starting is set until the screen takes keys, and Off once the user has switched the plugin off.
+	Starting bool `json:"starting"`
+	Off      bool `json:"off"`
+	// NoProvider is set while OpenCode has no model to talk to.
+	NoProvider bool `json:"noProvider"`
 	facts
 	Busy bool `json:"busy"`
 	// Permission is what an open dialog asks to use.
@@ -53,6 +65,10 @@ func readState(runDir string) (state, error) {
 func (s state) live() harness.Live {
 	live := harness.Live{State: harness.Idle, Session: s.Session, Dir: s.Dir, Choices: s.choices()}
 	switch {
+	case s.Starting:
+		live.State = harness.Starting
+	case s.NoProvider:
+		live.State, live.LoginError, live.Reason = harness.NeedsYou, true, "has no provider (/connect adds one)"
 	case s.Permission != "":
 		live.State, live.Reason = harness.NeedsYou, "asks for permission to use "+s.Permission
 	case s.Question:
@@ -83,19 +99,45 @@ func (*openCode) Recognise(ps harness.Processes, pid int) bool {
 
 func (o *openCode) Observe(ps harness.Processes, a harness.Agent) (harness.Live, error) {
 	if a.RunDir == "" {
-		return o.observeBare(ps, a)
+		live, _, err := o.observeBare(ps, a)
+		return live, err
 	}
 	s, err := readState(a.RunDir)
-	switch {
-	case err != nil:
+	if err != nil {
 		return harness.Live{}, err
-	case s.PID == a.PID:
+	}
+	if s.PID == a.PID && !s.Off {
 		return s.live(), nil
-	case !pluginsOff(ps, a.PID):
+	}
+	return o.observeSilent(ps, a, s.Off || pluginsOff(ps, a.PID))
+}
+
+// observeSilent is for a launch whose plugin does not report: not yet, or not at all.
+// OpenCode loads its plugins before it draws the prompt box, which tells the two apart.
+func (o *openCode) observeSilent(ps harness.Processes, a harness.Agent, off bool) (harness.Live, error) {
+	title := a.Title()
+	titled := title == "OpenCode" || strings.HasPrefix(title, "OC | ")
+	var up bool
+	if off {
+		up = titled || title == "" || strings.Contains(a.Screen(), boxCorner)
+	} else {
+		up = titled && strings.Contains(a.Screen(), boxCorner)
+	}
+	if !up && time.Since(a.Started) < usualStart {
 		return harness.Live{State: harness.Starting}, nil
 	}
-	live, err := o.observeBare(ps, a)
-	live.Lost = "plugins are off (--pure), so there are no messages and no briefing, and a change of session shows only at its first prompt"
+	live, prompted, err := o.observeBare(ps, a)
+	if s, err := readState(a.RunDir); err == nil && s.PID == a.PID && !s.Off {
+		return s.live(), nil
+	}
+	if !up && !prompted {
+		return harness.Live{State: harness.Starting}, err
+	}
+	live.Lost = "Regroup's plugin has not loaded"
+	if off {
+		live.Lost = "Regroup's plugin is switched off"
+	}
+	live.Lost += ", so there are no messages and no briefing, and a change of session shows only at its first prompt"
 	return live, err
 }
 
@@ -133,19 +175,27 @@ func (o *openCode) Open(ps harness.Processes, home string) ([]harness.Opened, er
 }
 
 func (o *openCode) openIn(ps harness.Processes, pid int, home string) ([]harness.Opened, error) {
+	var s state
 	runDir := runDirIn(ps.Environ(pid))
-	if runDir == "" || pluginsOff(ps, pid) {
-		return o.openInBare(ps, pid, home)
+	if runDir != "" {
+		var err error
+		if s, err = readState(runDir); err != nil {
+			return nil, err
+		}
 	}
-	s, err := readState(runDir)
-	switch {
-	case err != nil:
-		return nil, err
-	case s.PID == 0:
-		// It takes no keys before the plugin has reported.
-		s.Session = argsOf(ps, pid).value("session")
-	case s.PID != pid:
-		return o.openInBare(ps, pid, home)
+	line := argsOf(ps, pid)
+	if s.PID != pid || s.Off {
+		// A launch takes no keys before its plugin has loaded, unless that never happens.
+		s.Starting = runDir != "" && s.PID == 0 && !pluginsOff(ps, pid)
+		if !s.Starting || time.Since(ps.StartedAt(pid)) > usualStart {
+			seen, err := o.sightIn(home, ps, pid)
+			if err != nil || !s.Starting || len(seen.sessions) > 0 {
+				return seen.opened(pid, line.kind() == server), err
+			}
+		}
+	}
+	if s.Starting {
+		s.Session = line.value("session")
 	}
 	var opened []harness.Opened
 	for _, session := range append([]string{s.Session}, s.Behind...) {
@@ -190,7 +240,7 @@ func (*openCode) Signals(home string) []string {
 func (*openCode) HasDraft(screen string) bool {
 	lines := strings.Split(screen, "\n")
 	for end, line := range slices.Backward(lines) {
-		before, _, found := strings.Cut(line, "╹")
+		before, _, found := strings.Cut(line, boxCorner)
 		if !found {
 			continue
 		}

@@ -78,7 +78,7 @@ func (*openCode) Read(ref harness.Ref, cursor string, each func(harness.Entry)) 
 			}
 			cursor = strconv.FormatInt(created, 10) + " " + id
 			return db.entries(m, each)
-		}, `SELECT id, time_created, data FROM message WHERE session_id = ? AND (time_created, id) > (?, ?) ORDER BY time_created, id`,
+		}, `SELECT id, time_created, `+messageData("m")+` FROM message m WHERE session_id = ? AND (time_created, id) > (?, ?) ORDER BY time_created, id`,
 			ref.Session, since, after)
 	})
 	return cursor, err
@@ -90,7 +90,7 @@ func (db *database) settled(session string, m message, created int64) (bool, err
 		return true, nil
 	}
 	return db.exists(`SELECT 1 FROM part WHERE message_id = ?1 AND ?2 = 'user' UNION ALL
-		SELECT 1 FROM message WHERE session_id = ?3 AND (time_created, id) > (?4, ?1) AND json_valid(data) AND data->>'role' = 'assistant'`,
+		SELECT 1 FROM message m WHERE session_id = ?3 AND (time_created, id) > (?4, ?1) AND `+messageData("m")+`->>'role' = 'assistant'`,
 		m.ID, m.Role, session, created)
 }
 
@@ -114,7 +114,7 @@ func (*openCode) Recent(ref harness.Ref, n int) ([]harness.Entry, error) {
 			})
 			recent = slices.Concat(said, recent)
 			return err
-		}, `SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created DESC, id DESC`, ref.Session)
+		}, `SELECT id, `+messageData("m")+` FROM message m WHERE session_id = ? ORDER BY time_created DESC, id DESC`, ref.Session)
 	})
 	return recent[max(0, len(recent)-max(n, 0)):], err
 }
@@ -139,7 +139,7 @@ func (db *database) entries(m message, each func(harness.Entry)) error {
 			emit(e)
 		}
 		return err
-	}, `SELECT data FROM part WHERE message_id = ? ORDER BY id`, m.ID)
+	}, `SELECT coalesce(`+readable("p.data")+`, '') FROM part p WHERE message_id = ? ORDER BY id`, m.ID)
 	if t := m.Tokens; t.Input+t.Output > 0 {
 		emit(harness.Entry{Kind: harness.Usage, Tokens: t.Input + t.Output + t.Reasoning + t.Cache.Read + t.Cache.Write})
 	}
@@ -147,7 +147,7 @@ func (db *database) entries(m message, each func(harness.Entry)) error {
 }
 
 func partEntries(role, data string) []harness.Entry {
-	if role == "" || !gjson.Valid(data) {
+	if role != user && role != assistant {
 		return nil
 	}
 	part := gjson.Parse(data)

@@ -13,8 +13,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -108,7 +110,8 @@ func (t transfer) into(ctx context.Context, s harness.Setup) error {
 	if err := os.MkdirAll(s.CacheDir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(s.CacheDir, "import-*.json")
+	dropLeftovers(s.CacheDir)
+	file, err := os.CreateTemp(s.CacheDir, importFiles)
 	if err != nil {
 		return err
 	}
@@ -129,6 +132,19 @@ func (t transfer) into(ctx context.Context, s harness.Setup) error {
 		return fmt.Errorf("after opencode import: %w", err)
 	}
 	return nil
+}
+
+const importFiles = "import-*.json"
+
+// dropLeftovers removes the conversations that a power cut left on their way into a home.
+func dropLeftovers(dir string) {
+	files, _ := fs.Glob(os.DirFS(dir), importFiles)
+	for _, file := range files {
+		path := filepath.Join(dir, file)
+		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > time.Hour {
+			_ = os.Remove(path)
+		}
+	}
 }
 
 // newSessionID makes an id of OpenCode's form, in which the newest sorts first.

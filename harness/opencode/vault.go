@@ -28,17 +28,48 @@ const (
 func (*openCode) Backup(ctx context.Context, ref harness.Ref, dir string) error {
 	var family []string
 	err := inDatabase(ctx, ref.Home, func(db *database) (err error) {
-		family, err = db.family(ref.Session)
-		return err
+		if family, err = db.family(ref.Session); err != nil || len(family) == 0 {
+			return err
+		}
+		return db.checkLayout(ref.Session)
 	})
 	if err != nil || len(family) == 0 {
 		return err
 	}
 	path := filepath.Join(dir, copyFile)
+	err = update(ctx, ref.Home, path, family)
+	if isDamage(err) && isDamaged(ctx, path) {
+		// It may still hold what the original has lost.
+		if err = os.Rename(path, path+".damaged"); err == nil {
+			err = update(ctx, ref.Home, path, family)
+		}
+	}
+	return err
+}
+
+// checkLayout fails where prompts are in the table that OpenCode has prepared for them, since the copy would miss them.
+func (db *database) checkLayout(session string) error {
+	moved, err := db.exists(`SELECT 1 FROM sqlite_master WHERE name = 'session_message'`)
+	if moved {
+		moved, err = db.exists(`SELECT 1 FROM session_message WHERE session_id = ? AND type = 'user'`, session)
+	}
+	if moved {
+		return errNewLayout
+	}
+	return err
+}
+
+func isDamaged(ctx context.Context, path string) bool {
+	var verdict string
+	err := transact(ctx, readOnly(path), "", func(db *database) error { return db.row(`PRAGMA quick_check(1)`).Scan(&verdict) })
+	return isDamage(err) || err == nil && verdict != "ok"
+}
+
+func update(ctx context.Context, home, path string, family []string) error {
 	if err := createPrivate(path); err != nil {
 		return err
 	}
-	return withCopy(ctx, ref.Home, path, func(db *database) error {
+	return withCopy(ctx, home, path, func(db *database) error {
 		if err := db.exec(copySchema); err != nil {
 			return err
 		}
@@ -70,7 +101,7 @@ func createPrivate(path string) error {
 // withCopy runs work on a copy, with the home's database attached as `source`.
 func withCopy(ctx context.Context, home, path string, work func(*database) error) error {
 	source := databasePath(home)
-	err := transact(ctx, fileURL(path)+"?_pragma=synchronous(extra)", source, func(db *database) error {
+	err := transact(ctx, fileURL(path)+"?_pragma=synchronous(extra)&_txlock=immediate", source, func(db *database) error {
 		db.path = source
 		return work(db)
 	})
@@ -102,6 +133,7 @@ func (db *database) copySession(session string) error {
 			WHERE m.session_id = ?1 AND m.time_created >= ?2
 			AND CASE WHEN EXISTS (SELECT 1 FROM main.part c WHERE ` + unchanged + `) THEN 0 ELSE json_valid(s.data) END`,
 		`DELETE FROM main.part WHERE message_id IN (` + removedMessages + `)`,
+		`DELETE FROM main.part WHERE id IN (` + removedParts + `)`,
 		`DELETE FROM main.message WHERE id IN (` + removedMessages + `)`,
 	} {
 		if err := db.exec(statement, session, since); err != nil {

@@ -21,7 +21,9 @@ async function server() {
   const users = usersVariables()
   // The install that these cut short is over, and MCP servers would inherit them.
   for (const [name, value] of Object.entries(users)) {
-    if (name.startsWith("npm_config_") && !value) delete process.env[name]
+    if (!name.startsWith("npm_config_")) continue
+    if (value) process.env[name] = value
+    else delete process.env[name]
   }
   const briefed = new Set()
   return {

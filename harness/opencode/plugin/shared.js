@@ -18,7 +18,8 @@ export function writeJSON(file, value) {
 // The process that reports for this launch. An opencode below it may have inherited the plugins.
 export function owner() {
   try {
-    return readJSON(inRunDir("state.json")).pid
+    const { pid, off } = readJSON(inRunDir("state.json"))
+    return off ? undefined : pid
   } catch {
     return undefined
   }

@@ -24,6 +24,7 @@ class Seat {
     this.view = new View(api, launch)
     this.hooks = new Hooks(api, launch)
     this.requests = new Requests(api, this.view, this.hooks)
+    this.#write({ pid: process.pid, starting: true })
     // Reading `changes` in an effect makes `changed` run it again.
     ;[this.changes, this.changed] = createSignal(undefined, { equals: false })
   }
@@ -144,9 +145,9 @@ class Seat {
     this.#ended = true
     const { view, hooks, api } = this
     if (!this.#signalled) {
-      // Switching the plugin off ends here too.
-      if (api.renderer.isDestroyed) await within(4000, hooks.run(view.event("quit")))
-      return
+      if (api.renderer.isDestroyed) return within(4000, hooks.run(view.event("quit")))
+      // The user has switched the plugin off.
+      return this.#write({ pid: process.pid, off: true })
     }
     // OpenCode is about to close the turn exactly as if the user had interrupted it.
     const prompt = view.busy(view.session?.id) && api.state.session.messages(view.session.id).findLast(({ role }) => role === "assistant")?.parentID

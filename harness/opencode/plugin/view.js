@@ -79,6 +79,7 @@ export class View {
       pid: process.pid,
       ...this.#facts(),
       ...this.#dialog(),
+      noProvider: this.api.state.provider.length === 0,
       busy: Boolean(status),
       retry: status?.type === "retry" ? { message: status.message, next: status.next } : undefined,
       failure: this.failures.get(this.session?.id),
