@@ -36,7 +36,7 @@ func serveOpenCode(mux *http.ServeMux, model *Model) {
 }
 
 func chatRequest(body gjson.Result) Request {
-	r := Request{Harness: "opencode", Model: "mock/" + body.Get("model").Str}
+	r := Request{Harness: "opencode", Model: body.Get("model").Str}
 	for _, tool := range body.Get("tools.#.function.name").Array() {
 		r.Tools = append(r.Tools, tool.Str)
 	}

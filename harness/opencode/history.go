@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 
 	"regroup/harness"
@@ -93,13 +92,7 @@ type ending struct {
 func (db *database) ending(session string) (ending, error) {
 	var end ending
 	var reply message
-	err := db.each(func(rows *sql.Rows) error {
-		var id string
-		var data sql.RawBytes
-		if err := rows.Scan(&id, &data); err != nil {
-			return err
-		}
-		m := parseMessage(id, data)
+	err := db.messages(session, "DESC LIMIT 100", func(m message) error {
 		if end.last.ID == "" && m.Role != "" {
 			end.last = m
 		}
@@ -108,7 +101,7 @@ func (db *database) ending(session string) (ending, error) {
 			return errEnough
 		}
 		return nil
-	}, `SELECT id, `+messageData("m")+` FROM message m WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 100`, session)
+	})
 	switch {
 	case err != nil || end.last.ID == "":
 	case reply.Time.Completed == 0 && reply.Error == nil, end.last.Role == user && end.last.Time.Created > reply.Time.Completed:

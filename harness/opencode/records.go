@@ -37,10 +37,41 @@ func (*openCode) Describe(ref harness.Ref) (harness.Summary, error) {
 	var summary harness.Summary
 	err := inSession(context.Background(), ref, func(db *database) error {
 		// `opencode run` denies its sessions the tools that would ask the user.
-		return db.row(`SELECT title, directory, coalesce(permission LIKE '%"question"%"plan_enter"%"plan_exit"%', 0) FROM session WHERE id = ?`,
+		err := db.row(`SELECT title, directory, coalesce(permission LIKE '%"question"%"plan_enter"%"plan_exit"%', 0) FROM session WHERE id = ?`,
 			ref.Session).Scan(&summary.Title, &summary.Dir, &summary.OneShot)
+		if err != nil {
+			return err
+		}
+		return db.messages(ref.Session, "ASC LIMIT 20", func(m message) error {
+			if summary.Prompt != "" {
+				return errEnough
+			}
+			return db.entries(m, func(e harness.Entry) {
+				if e.Kind == harness.Prompt && summary.Prompt == "" {
+					summary.Prompt = clip(e.Text, 1<<10)
+				}
+			})
+		})
 	})
 	return summary, err
+}
+
+// messages passes on a session's messages. order is ASC or DESC, and may have a LIMIT after it.
+func (db *database) messages(session, order string, take func(message) error) error {
+	direction, _, _ := strings.Cut(order, " ")
+	return db.each(func(rows *sql.Rows) error {
+		var id string
+		var data []byte
+		if err := rows.Scan(&id, &data); err != nil {
+			return err
+		}
+		return take(parseMessage(id, data))
+	}, `SELECT id, `+messageData("m")+` FROM message m WHERE session_id = ? ORDER BY time_created `+direction+`, id `+order, session)
+}
+
+// clip returns the start of a text, as valid UTF-8 that does not keep the rest in memory.
+func clip(text string, limit int) string {
+	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
 }
 
 // inSession calls read with the database that holds a session. The error for a missing one is fs.ErrNotExist.
@@ -97,24 +128,19 @@ func (db *database) settled(session string, m message, created int64) (bool, err
 func (*openCode) Recent(ref harness.Ref, n int) ([]harness.Entry, error) {
 	var recent []harness.Entry
 	err := inDatabase(context.Background(), ref.Home, func(db *database) error {
-		return db.each(func(rows *sql.Rows) error {
-			var id string
-			var data []byte
-			if err := rows.Scan(&id, &data); err != nil {
-				return err
-			}
+		return db.messages(ref.Session, "DESC", func(m message) error {
 			if len(recent) >= n {
 				return errEnough
 			}
 			var said []harness.Entry
-			err := db.entries(parseMessage(id, data), func(e harness.Entry) {
+			err := db.entries(m, func(e harness.Entry) {
 				if e.Kind == harness.Prompt || e.Kind == harness.Reply {
 					said = append(said, e)
 				}
 			})
 			recent = slices.Concat(said, recent)
 			return err
-		}, `SELECT id, `+messageData("m")+` FROM message m WHERE session_id = ? ORDER BY time_created DESC, id DESC`, ref.Session)
+		})
 	})
 	return recent[max(0, len(recent)-max(n, 0)):], err
 }
@@ -123,7 +149,7 @@ func (*openCode) Recent(ref harness.Ref, n int) ([]harness.Entry, error) {
 func (db *database) entries(m message, each func(harness.Entry)) error {
 	emit := func(e harness.Entry) {
 		e.Time = time.UnixMilli(m.Time.Created)
-		e.Text = strings.Clone(strings.ToValidUTF8(e.Text[:min(len(e.Text), harness.EntryTextLimit)], ""))
+		e.Text = clip(e.Text, harness.EntryTextLimit)
 		each(e)
 	}
 	if m.Summary {

@@ -1,0 +1,125 @@
+//go:build linux
+
+package opencode
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"regroup/harness"
+	"regroup/harness/harnesstest"
+)
+
+func isNotNow(err error) bool { return errors.Is(err, harness.ErrNotNow) }
+
+// TestTurns plays what only OpenCode does to a turn, on one agent.
+func TestTurns(t *testing.T) {
+	d := subject().Drive(t)
+	a := d.Open(d.Create(d.Setup(d.Rig.Asking...)))
+	a.Talk("the first turn")
+	for _, step := range []func(*harnesstest.Driver, *harnesstest.Running){
+		interruptWithMessageQueued, refuseTool, undo, switchInMidTurn, compactInMidTurn, changeAgent, signalInMidTurn,
+	} {
+		step(d, a)
+	}
+}
+
+func interruptWithMessageQueued(d *harnesstest.Driver, a *harnesstest.Running) {
+	a.Say("to be interrupted @@hold@@")
+	a.Is(harness.Working)
+	a.Deliver("key1", "key1 was queued")
+	a.Keys("Escape")
+	a.Await("again to interrupt")
+	a.Keys("Escape")
+	request := d.Heard("key1 was queued")
+	d.Check(strings.Count(request.Text(), "key1 was queued") == 1, "the queued message was doubled")
+	a.Settle()
+
+	a.Say("interrupted for good @@hold@@")
+	a.Keys("Escape")
+	a.Await("again to interrupt")
+	a.Keys("Escape")
+	a.Settle()
+}
+
+// Settle returns only if the turn does not count as cut off.
+func refuseTool(d *harnesstest.Driver, a *harnesstest.Running) {
+	a.Say(d.Rig.Ask("touch refused"))
+	a.Is(harness.NeedsYou)
+	a.Await("Reject")
+	a.Keys("Escape")
+	a.Settle()
+}
+
+func undo(d *harnesstest.Driver, a *harnesstest.Running) {
+	vault := d.Path("vault")
+	a.Talk("a regretted prompt")
+	mark := d.History(a.Setup.Ref, "").Mark
+	d.Must(d.Harness.Backup(d.Ctx, a.Setup.Ref, vault))
+	a.Keys("C-x", "u")
+	a.Await("1 message reverted")
+	err := d.Harness.Deliver(d.Ctx, d.Look(), a.Setup, a.Agent(), harness.Message{Key: "key2", Text: "key2"})
+	d.Check(isNotNow(err), "a message made the undo final: %v", err)
+
+	// The prompt is back in the box.
+	a.Talk(", reworded")
+	d.Check(d.History(a.Setup.Ref, mark).Reaches, "an undo counts as a loss")
+	did, err := d.Harness.PutBack(d.Ctx, a.Setup, vault)
+	d.Check(did == "" && err == nil, "PutBack brings back what was undone: %q, %v", did, err)
+}
+
+func switchInMidTurn(d *harnesstest.Driver, a *harnesstest.Running) {
+	first := a.Setup.Ref
+	a.Say("left at work @@hold@@")
+	d.Rig.NewSession(a.Pane)
+	d.Check(a.Live().Session == "", "on the home screen it shows %+v", a.Live())
+	second := a.Talk("in the second session").Session
+	d.Check(d.Holder(first) == a.Agent().PID, "a session that works on off screen is not open")
+	summary, err := d.Harness.Describe(a.Setup.Ref)
+	d.Check(err == nil && summary.Title == harnesstest.SeatName && summary.Prompt == "in the second session", "the new session is %+v, %v", summary, err)
+	d.Model.Release()
+	d.Wait("the first session to be let go", func() bool { return d.Holder(first) == 0 })
+
+	// The switch is known no later than the screen shows it, and with no prompt.
+	before := len(d.Events())
+	d.Rig.SwitchTo(a.Pane, first.Session)
+	a.Await("left at work")
+	d.Check(a.Live().Session == first.Session, "after the switch from %s it shows %+v", second, a.Live())
+	d.Wait("the switch's event", func() bool {
+		return slices.ContainsFunc(d.Events()[before:], func(e harness.Event) bool { return e.Kind == harness.Resumed && e.Session == first.Session })
+	})
+	a.Settle()
+}
+
+func compactInMidTurn(d *harnesstest.Driver, a *harnesstest.Running) {
+	d.Answer(harness.Compacting, "keep the ledger")
+	d.Answer(harness.Compacted, "the briefing")
+	before := len(d.Model.Requests())
+	a.Say(fmt.Sprintf("fill it up @@tokens:%d@@ %s", d.Rig.FullContext, harnesstest.Tool("team_status", struct{}{})))
+	d.Wait("a request after the compaction", func() bool { return len(d.Model.Requests()) >= before+3 })
+	requests := d.Model.Requests()[before:]
+	d.Check(requests[1].Compaction && requests[1].Has("keep the ledger"), "the compaction lacks the keep-instructions")
+	d.Check(!requests[2].Compaction && strings.Count(requests[2].Text(), "the briefing") == 1, "the first request after it is:\n%v", requests[2].Turns)
+	a.Settle()
+	d.Check(strings.Count(a.Talk("and later").Text(), "the briefing") == 1, "the briefing does not stay in the conversation once")
+}
+
+func changeAgent(d *harnesstest.Driver, a *harnesstest.Running) {
+	d.Check(a.Live().Choices == harness.Choices{Model: "mock/main", Mode: "careful"}, "the choices are %+v", a.Live().Choices)
+	a.Keys("Tab")
+	a.Setup.Last = a.Until("on another agent", func(l harness.Live) bool { return l.Choices.Mode != "careful" }).Choices
+}
+
+func signalInMidTurn(d *harnesstest.Driver, a *harnesstest.Running) {
+	// The user's choice has had no prompt yet, and a message must use it.
+	a.Deliver("key3", "at shutdown @@hold@@")
+	d.Heard("at shutdown")
+	a.Is(harness.Working)
+	a.Stop()
+	d.Check(d.History(a.Setup.Ref, "").CutOff && !d.Raised(harness.Quit), "a shutdown in mid-turn counts as the user's doing")
+	choices := d.Open(a.Setup).Live().Choices
+	d.Check(choices == a.Setup.Last, "the choices %+v came back as %+v", a.Setup.Last, choices)
+}
