@@ -39,7 +39,7 @@ func describeFlag(given string) (string, use, bool) {
 		return given, own, false
 	case "prompt", "replay-limit":
 		return given, refuse, true
-	case "fork", "mini", "no-replay", "h", "help", "v", "version":
+	case "fork", "mini", "demo", "replay", "no-replay", "h", "help", "v", "version":
 		return given, refuse, false
 	}
 	return given, unknown, true
@@ -72,11 +72,14 @@ func parseArgs(args []string) commandLine {
 		// In a cluster such as -cm, only the last letter has a value.
 		for !strings.HasPrefix(args[i], "--") && len(given) > 1 {
 			long, use, _ := describeFlag(given[:1])
-			line.flags = append(line.flags, flag{name: long, use: use})
+			line.flags = append(line.flags, flag{name: long, value: "true", use: use})
 			given = given[1:]
 		}
 		long, use, valued := describeFlag(given)
 		start := i
+		if !joined && !valued {
+			value = "true"
+		}
 		if !joined && i+1 < len(args) {
 			if next := args[i+1]; valued && !strings.HasPrefix(next, "-") || next == "true" || next == "false" {
 				i, value = i+1, next
@@ -97,10 +100,8 @@ func (c commandLine) value(name string) string {
 	return ""
 }
 
-// on reports whether a switch is given.
-func (c commandLine) on(name string) bool {
-	return slices.ContainsFunc(c.flags, func(f flag) bool { return f.name == name }) && c.value(name) != "false"
-}
+// on reports whether a switch is given. OpenCode takes any other value than "true" for off.
+func (c commandLine) on(name string) bool { return c.value(name) == "true" }
 
 // wordsOf returns the flags that keep accepts, as they were given.
 func (c commandLine) wordsOf(keep func(flag) bool) []string {

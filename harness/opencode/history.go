@@ -93,7 +93,7 @@ func (db *database) ending(session string) (ending, error) {
 	var end ending
 	var reply message
 	err := db.messages(session, "DESC LIMIT 100", func(m message) error {
-		if end.last.ID == "" && m.Role != "" {
+		if end.last.ID == "" && (m.Role == user || m.Role == assistant) {
 			end.last = m
 		}
 		if m.Role == assistant {

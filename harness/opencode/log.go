@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,7 @@ import (
 
 // trail is what one process has written to the log that all processes of a home share.
 type trail struct {
-	// read is set when the process's lines could be told from the others.
+	// read is set when the process's lines could be told from the others, and its log level lets prompts show.
 	read bool
 	// sessions are those that it made or prompted, newest first.
 	sessions []string
@@ -65,6 +66,7 @@ func (c *trailCache) of(ps harness.Processes, pid int, all bool, counts sessionF
 	if err != nil {
 		return t, fmt.Errorf("read the log of OpenCode process %d: %w", pid, err)
 	}
+	t.read = t.read || old.read
 	for _, session := range old.sessions {
 		t.note(session)
 	}
@@ -84,6 +86,11 @@ func (t *trail) note(session string) {
 // readTrail reads back from end to start, and follows the run that wrote the last line.
 func readTrail(log io.ReaderAt, start, end int64, notBefore time.Time, all bool, counts sessionFilter) (trail, error) {
 	t := trail{end: end}
+	// A log that was emptied since says nothing, even if others have filled it again.
+	last := make([]byte, 1)
+	if _, err := log.ReadAt(last, max(end-1, 0)); err != nil || last[0] != '\n' {
+		return t, nil
+	}
 	oldest := notBefore.UTC().Format(time.RFC3339)
 	var run string
 	var failed error
@@ -92,9 +99,8 @@ func readTrail(log io.ReaderAt, start, end int64, notBefore time.Time, all bool,
 		if !ok {
 			return true
 		}
-		if !t.read {
-			t.read, run = true, entry.run
-		}
+		run = cmp.Or(run, entry.run)
+		t.read = t.read || entry.run == run && entry.level == "level=INFO"
 		if session := entry.session(); entry.run == run && session != "" {
 			if ok, failed = counts(session); ok {
 				t.note(session)
@@ -102,10 +108,6 @@ func readTrail(log io.ReaderAt, start, end int64, notBefore time.Time, all bool,
 		}
 		return failed == nil && entry.time >= oldest && (all || len(t.sessions) == 0)
 	})
-	// A log that was emptied since says nothing.
-	if errors.Is(err, io.EOF) {
-		return trail{end: end}, nil
-	}
 	return t, errors.Join(err, failed)
 }
 
@@ -133,7 +135,7 @@ func linesBackward(r io.ReaderAt, start, end int64, each func([]byte) bool) erro
 }
 
 // logEntry is a line of the form `timestamp=… level=… run=… message=…`.
-type logEntry struct{ time, run, message string }
+type logEntry struct{ time, level, run, message string }
 
 func parseLogLine(line []byte) (logEntry, bool) {
 	fields := strings.SplitN(string(line), " ", 4)
@@ -142,7 +144,7 @@ func parseLogLine(line []byte) (logEntry, bool) {
 	}
 	at, isTime := strings.CutPrefix(fields[0], "timestamp=")
 	run, isRun := strings.CutPrefix(fields[2], "run=")
-	return logEntry{at, run, fields[3]}, isTime && isRun
+	return logEntry{at, fields[1], run, fields[3]}, isTime && isRun
 }
 
 // session returns the session that the entry shows being made or prompted, or "".

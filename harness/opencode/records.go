@@ -117,7 +117,7 @@ func (*openCode) Read(ref harness.Ref, cursor string, each func(harness.Entry)) 
 
 // settled reports whether a message has all its parts, or was cut off for good.
 func (db *database) settled(session string, m message, created int64) (bool, error) {
-	if m.Role == "" || m.Time.Completed != 0 {
+	if m.Role != user && m.Role != assistant || m.Time.Completed != 0 {
 		return true, nil
 	}
 	return db.exists(`SELECT 1 FROM part WHERE message_id = ?1 AND ?2 = 'user' UNION ALL
