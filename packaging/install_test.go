@@ -93,7 +93,7 @@ func TestBuildFromAGitURLRestoresATeam(t *testing.T) {
 func TestTarballInstallsInAnyFolderWithItsLauncherCompletionsAndManual(t *testing.T) {
 	t.Parallel()
 	m := harnesstest.NewMachine(t)
-	m.Write("tray", "#!/bin/sh\necho \"$0\"\n")
+	m.Write("tray", "#!/bin/sh\nprintf '%s\\n' \"$0\"\n")
 	m.Run(filepath.Join(harnesstest.Source(), "packaging/pack.sh"), "tar", platform, ".", harnesstest.Built(core), "tray")
 	m.Run("sh", "-c", "mkdir unpacked && tar -C unpacked --strip-components 1 -xf regroup-*.tar.gz")
 	for _, folder := range []string{`мои "b" 'c' $HOME; \n ` + "`id`", "100%f"} {

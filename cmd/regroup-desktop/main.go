@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -115,6 +116,8 @@ func trayMain(login bool) error {
 		return window(place.Place{}).Start()
 	}
 	log.SetOutput(logFile)
+	// The tray runs all day, and holds little: Go would let 4 MB of garbage gather.
+	debug.SetGCPercent(25)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
