@@ -1,6 +1,10 @@
 package api
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // The operations on the board and the message log.
 var (
@@ -153,6 +157,11 @@ type Message struct {
 	Waits string `json:"waits,omitempty"`
 }
 
+// Receipt tells its writer what became of a message.
+func (m Message) Receipt() string {
+	return strings.TrimSuffix(fmt.Sprintf("Message %d to %s is %s: %s", m.ID, m.To, m.State, m.Waits), ": ")
+}
+
 // MessageQuery filters a log. With a Limit, it gives the newest that are older than Before.
 type MessageQuery struct {
 	Team   string `json:"team"`
@@ -221,4 +230,9 @@ type Notice struct {
 	Role string     `json:"role,omitempty"`
 	Text string     `json:"text"`
 	At   time.Time  `json:"at"`
+}
+
+// Notices are those that the user had not been shown, oldest first.
+type Notices struct {
+	Notices []Notice `json:"notices"`
 }

@@ -4,6 +4,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"regroup/app"
@@ -11,6 +12,9 @@ import (
 	"regroup/app/messages"
 	"regroup/store"
 )
+
+// None stands for no role, unless a role has that name.
+const None = "none"
 
 // List returns a page of a board. A Team of team/role picks that role's tasks.
 func List(_ context.Context, c *app.Core, q api.TaskQuery) (api.Tasks, error) {
@@ -68,6 +72,18 @@ func Get(db *store.Store, id int64) (api.TaskDetail, error) {
 func Of(db *store.Store, roleID int64) ([]api.Task, error) {
 	tasks, err := db.TasksOf(roleID)
 	return exportAll(tasks), err
+}
+
+// Summary is a task in one line, with its title quoted.
+func Summary(t api.Task) string {
+	line := fmt.Sprintf("Task %d %q: %s, assignee %s", t.ID, t.Title, t.State, cmp.Or(t.Assignee, None))
+	if t.Reviewer != "" {
+		line += ", reviewer " + t.Reviewer
+	}
+	if len(t.DependsOn) > 0 {
+		line += ", depends on " + Numbers(t.DependsOn)
+	}
+	return line
 }
 
 // ownTeam returns the only team that the caller may reach, or 0 for the user.

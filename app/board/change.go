@@ -57,7 +57,6 @@ func Set(ctx context.Context, c *app.Core, in api.TaskChange) (api.Task, error) 
 // run reads, checks and saves in one transaction, so of two claims only one finds the task free.
 func run(ctx context.Context, c *app.Core, in api.TaskChange, read func(*store.Store) (store.Task, error)) (api.Task, error) {
 	e := edit{c: c, by: messages.Author(c)}
-	told := false
 	err := c.Store.Write(ctx, func(tx *store.Store) (err error) {
 		if e.was, err = read(tx); err != nil {
 			return err
@@ -75,16 +74,9 @@ func run(ctx context.Context, c *app.Core, in api.TaskChange, read func(*store.S
 		if err := tx.SaveTask(&e.task, event); err != nil {
 			return err
 		}
-		told, err = e.tell(ctx)
-		return err
+		return e.tell(ctx)
 	})
-	if err != nil {
-		return api.Task{}, err
-	}
-	if told {
-		c.EnsureWatcher()
-	}
-	return export(e.task), nil
+	return export(e.task), err
 }
 
 func (e *edit) setTexts(in api.TaskChange) (err error) {
@@ -119,6 +111,9 @@ func (e *edit) setRoles(in api.TaskChange) error {
 		var seat store.Seat
 		if *name != "" {
 			seat, err = messages.Role(e.c, store.Team{ID: e.task.TeamID, Name: e.task.Team}, *name)
+		}
+		if err != nil && *name == None {
+			err = nil
 		}
 		*id, *shown = seat.ID, seat.Name
 		return err
@@ -171,6 +166,9 @@ func (e *edit) setDependencies(in api.TaskChange) error {
 		return nil
 	}
 	e.task.DependsOn = slices.Compact(slices.Sorted(slices.Values(*in.DependsOn)))
+	if slices.Equal(e.task.DependsOn, []int64{0}) {
+		e.task.DependsOn = nil
+	}
 	if len(e.task.DependsOn) > mostDependencies {
 		return api.Errorf(api.CodeInvalid, "a task can wait on at most %d others", mostDependencies).Then("group them under tasks of their own")
 	}
@@ -213,7 +211,7 @@ func (e *edit) describe() string {
 		case e.was.ID == 0:
 			changes = append(changes, what+" "+to)
 		default:
-			changes = append(changes, fmt.Sprintf("%s %s → %s", what, cmp.Or(from, "none"), cmp.Or(to, "none")))
+			changes = append(changes, fmt.Sprintf("%s %s → %s", what, cmp.Or(from, None), cmp.Or(to, None)))
 		}
 	}
 	replaced := func(what, from, to string) {

@@ -44,11 +44,12 @@ func Recap(ctx context.Context, c *app.Core, in api.Target) (api.Recap, error) {
 			i, out.Teams = len(out.Teams), append(out.Teams, team)
 		}
 		team := &out.Teams[i]
-		cut, err := wasCutOff(c, s.Seat)
+		// The mark goes once the agent is back at work, and the message that set it going stays.
+		briefed, err := c.Store.Posted(s.Seat, messages.CutOffTopic, s.Launch.Created)
 		if err != nil {
 			return out, err
 		}
-		if cut {
+		if briefed || s.Session.CutOff {
 			team.CutOff = append(team.CutOff, s.Name)
 		}
 		if j := slices.IndexFunc(backlogs, func(b store.Backlog) bool { return b.RoleID == s.ID }); j >= 0 {
@@ -57,8 +58,6 @@ func Recap(ctx context.Context, c *app.Core, in api.Target) (api.Recap, error) {
 	}
 	return out, nil
 }
-
-func wasCutOff(_ *app.Core, seat store.Seat) (bool, error) { return seat.Session.CutOff, nil }
 
 func recapOf(ctx context.Context, c *app.Core, team store.Team) (api.TeamRecap, error) {
 	recap := api.TeamRecap{Team: team.Name, CutOff: []string{}}

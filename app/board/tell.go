@@ -34,14 +34,14 @@ func (n *news) addRole(id int64, name string, note bool, format string, args ...
 	}
 }
 
-// tell stores the messages that the change calls for, and reports whether there were any.
-func (e *edit) tell(ctx context.Context) (bool, error) {
+// tell stores the messages that the change calls for.
+func (e *edit) tell(ctx context.Context) error {
 	var n news
 	if err := e.newsOfRoles(&n); err != nil {
-		return false, err
+		return err
 	}
 	if err := e.newsOfState(&n); err != nil {
-		return false, err
+		return err
 	}
 	e.newsOfTexts(&n)
 	n = slices.DeleteFunc(n, func(m store.Message) bool { return m.To.ID == e.by.ID })
@@ -51,10 +51,10 @@ func (e *edit) tell(ctx context.Context) (bool, error) {
 			m.Text += "\n" + e.comment
 		}
 		if err := messages.Put(ctx, e.c, e.tx, &m); err != nil {
-			return false, err
+			return err
 		}
 	}
-	return len(n) > 0, nil
+	return nil
 }
 
 func name(t store.Task) string { return fmt.Sprintf("Task %d “%s”", t.ID, t.Title) }

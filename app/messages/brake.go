@@ -62,6 +62,5 @@ func LetGo(ctx context.Context, c *app.Core, name string) (held int64, err error
 		held, err = tx.LetGo(team.ID)
 		return err
 	})
-	c.EnsureWatcher()
 	return held, err
 }

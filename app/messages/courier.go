@@ -15,9 +15,6 @@ import (
 	"regroup/store"
 )
 
-// LimitTopic marks the message that has an agent go on after its usage limit.
-const LimitTopic = "limit"
-
 const (
 	// parcelSize is the bytes of text past which messages wait for the next parcel.
 	parcelSize = 32 << 10
@@ -90,8 +87,6 @@ func (k *Courier) run(ctx context.Context, r *route) {
 		k.mu.Lock()
 		if err != nil {
 			r.obstacle = strings.TrimPrefix(err.Error(), harness.ErrNotNow.Error()+": ")
-		} else if r.retry == 0 {
-			r.obstacle = ""
 		}
 		done := again == 0 && len(r.news) == 0
 		if done {
@@ -196,7 +191,7 @@ func (r *route) handOver(ctx context.Context, v *app.View, s *app.Seen) (time.Du
 	if err != nil {
 		return 0, err
 	}
-	if s.Agent.RunDir == "" && !h.Info().ReachesFound {
+	if !Reaches(r.c, s) {
 		return 0, nil
 	}
 	var again time.Duration
@@ -229,6 +224,11 @@ func (r *route) handOver(ctx context.Context, v *app.View, s *app.Seen) (time.Du
 	return 0, err
 }
 
+// Reaches reports whether a running agent's harness has a channel to it.
+func Reaches(c *app.Core, s *app.Seen) bool {
+	return s.Agent.RunDir != "" || c.Harnesses.Get(s.Harness).Info().ReachesFound
+}
+
 // wakes reports whether a message is worth a turn. At a usage limit only the
 // call to go on is, and what the user wrote after the reset.
 func wakes(m store.Message, s *app.Seen) bool {
@@ -240,10 +240,11 @@ func wakes(m store.Message, s *app.Seen) bool {
 }
 
 // setup finds the harness on the agent's own PATH, since a login shell can take longer than the whole delivery.
+// A wrapper may need all that the shell sets.
 func (r *route) setup(ctx context.Context, v *app.View, s *app.Seen) (harness.Setup, error) {
 	env := harness.Env(host.SessionEnv()).With(harness.Env(v.Procs.Environ(s.Launch.PID)).Only("PATH")...)
 	setup, err := r.c.Setup(s.Seat, env)
-	if err != nil || len(s.Wrapper) > 0 && r.obstacle != "" {
+	if err != nil || len(s.Wrapper) > 0 {
 		setup, err = r.c.Setup(s.Seat, r.c.Login(ctx))
 	}
 	setup.Ref = s.Agent.Ref

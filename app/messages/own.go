@@ -8,6 +8,12 @@ import (
 	"regroup/store"
 )
 
+// The topics of the messages that have an agent go on: after its usage limit, and after a turn that was cut off.
+const (
+	LimitTopic  = "limit"
+	CutOffTopic = "cut_off"
+)
+
 // Own is a message from Regroup itself.
 type Own struct {
 	Text string

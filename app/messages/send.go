@@ -115,11 +115,7 @@ func Send(ctx context.Context, c *app.Core, in api.NewMessage) (api.Messages, er
 		}
 		return nil
 	})
-	if err != nil {
-		return api.Messages{}, err
-	}
-	c.EnsureWatcher()
-	return out, nil
+	return out, err
 }
 
 // recipients resolves an address. The user is a seat with no id. An agent may leave out its team.

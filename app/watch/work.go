@@ -1,5 +1,19 @@
 package watch
 
-import "regroup/app"
+import (
+	"context"
+	"time"
 
-func workDuties(*app.Core) []Duty { return nil }
+	"regroup/app"
+	"regroup/app/messages"
+	"regroup/app/notices"
+)
+
+func workDuties(c *app.Core) []Duty {
+	courier := messages.NewCourier(c)
+	return []Duty{
+		{"deliver messages", func(ctx context.Context, v *app.View) (time.Duration, error) { return 0, courier.Dispatch(ctx, v) }},
+		{"look for work that is held up", notices.NewLookout(c, courier).Look},
+		{"pass notices on", notices.NewPipe(c).Flush},
+	}
+}

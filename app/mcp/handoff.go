@@ -1,0 +1,3 @@
+package mcp
+
+func handoffTools() []tool { return nil }
