@@ -109,8 +109,11 @@ func (e *edit) setRoles(in api.TaskChange) error {
 			return nil
 		}
 		var seat store.Seat
+		// Role takes other spellings and words the error, but it would open a second connection.
 		if *name != "" {
-			seat, err = messages.Role(e.c, store.Team{ID: e.task.TeamID, Name: e.task.Team}, *name)
+			if seat, err = e.tx.SeatNamed(e.task.Team, *name); err != nil {
+				seat, err = messages.Role(e.c, store.Team{ID: e.task.TeamID, Name: e.task.Team}, *name)
+			}
 		}
 		if err != nil && *name == None {
 			err = nil
