@@ -29,7 +29,8 @@ func (h *Harness) Deliver(ctx context.Context, ps harness.Processes, _ harness.S
 		obstacle = "it shows a dialog"
 	case h.effective(a.Home, ps.Dir(a.PID), parseArgs(words)).inbound == "refuse":
 		obstacle = "crossSessionInbound is refuse"
-	case !h.inboxes.admit(e, time.Now()):
+	// A lead is busy for as long as a teammate is, but between its own turns nothing queues.
+	case !h.inboxes.admit(e, e.Status == "busy" && h.settled(a.Ref, e).open, time.Now()):
 		obstacle = "its inbox is full"
 	}
 	if obstacle != "" {
@@ -73,7 +74,7 @@ type pace struct {
 	turn int64
 }
 
-func (p *pacer) admit(e entry, now time.Time) bool {
+func (p *pacer) admit(e entry, inTurn bool, now time.Time) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.inboxes == nil {
@@ -84,7 +85,7 @@ func (p *pacer) admit(e entry, now time.Time) bool {
 		inbox = &pace{}
 		p.inboxes[e.Socket] = inbox
 	}
-	if inbox.turn != e.StatusAt || e.Status != "busy" {
+	if inbox.turn != e.StatusAt || !inTurn {
 		inbox.turn, inbox.sent = e.StatusAt, 0
 	}
 	if inbox.full.Before(now) {
