@@ -3,7 +3,6 @@
 .PHONY: dist dist-linux dist-macos dist-windows cross install uninstall test-sshd
 
 PREFIX ?= $(HOME)/.local
-export PREFIX
 PACK := NATIVE_CORE=bin/regroup packaging/pack.sh
 PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 STRIP = -s -w $(if $(VERSION),-X regroup/app/api.Version=$(VERSION))
@@ -47,13 +46,15 @@ dist-macos: bin/$(PLATFORM)/regroup bin/native/regroup-desktop
 dist-windows: bin/linux-amd64/regroup bin/windows-amd64/regroup-desktop.exe
 	for format in zip setup; do $(PACK) $$format windows-amd64 dist $^ || exit; done
 
+install uninstall: export INTO = $(PREFIX)
+
 install: build ## Install for this user, in PREFIX (~/.local)
 	rm -rf bin/tree
 	$(PACK) tree $(PLATFORM) bin/tree bin/regroup bin/regroup-desktop
-	bin/tree/install.sh "$$PREFIX"
+	bin/tree/install.sh "$$INTO"
 
 uninstall: ## Remove what install put there; data and agents stay
-	packaging/install.sh --uninstall "$$PREFIX"
+	packaging/install.sh --uninstall "$$INTO"
 
 # Unpacked rather than installed, which would open a port on this machine.
 SSHD := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/regroup-test/sshd
