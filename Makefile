@@ -29,6 +29,7 @@ build-tools:
 test-tools: ## Install what the tests need
 	@$(SETUP) system $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(SETUP) npm $(CACHE)/harnesses $(HARNESSES)
+	@$(SETUP) npm $(CACHE)/inspector @modelcontextprotocol/inspector-cli@1.0.5
 
 test: test-tools ## Run every test, in a sandbox, with no API key
 	go test -timeout 30m ./...
@@ -50,4 +51,4 @@ bench: test-tools ## Measure each figure beside its floor
 clean: ## Delete what was built
 	rm -rf bin dist
 
--include packaging/dist.mk
+include packaging/dist.mk

@@ -10,6 +10,12 @@ import (
 	"regroup/store"
 )
 
+// The texts of a restore's hold.
+const (
+	WaitingToStart = "waiting to start"
+	BeingStarted   = "starting"
+)
+
 // Hold is one long operation's claim on some seats. It keeps other operations
 // off them, shows on their cards, and ends with its process at the latest.
 type Hold struct {

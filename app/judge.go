@@ -32,6 +32,8 @@ func (s *Seen) verdict() (api.State, *api.Error) {
 		return api.Offline, api.Errorf(api.CodeParked, "parked")
 	case s.Launch.ID == 0:
 		return api.Offline, api.Errorf(api.CodeNeverStarted, "not started yet")
+	case s.Unsettled():
+		return api.Offline, api.Errorf(api.CodeRebooted, "the machine went down during its last restore")
 	case s.Launch.Boot != host.Boot():
 		return api.Offline, api.Errorf(api.CodeRebooted, "the machine restarted")
 	case !s.Launch.Verified:
@@ -73,6 +75,11 @@ func (s *Seen) Alarm() bool {
 		return false
 	}
 	return s.Launch.Boot != host.Boot() || s.Intent == store.Run && s.Launch.Verified
+}
+
+// Unsettled reports whether the machine went down while a restore held the seat, which may have been the cause.
+func (s *Seen) Unsettled() bool {
+	return (s.Action.Text == WaitingToStart || s.Action.Text == BeingStarted) && s.Action.Boot != host.Boot()
 }
 
 // AsError returns a stored problem as an error, or nil.

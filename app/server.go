@@ -80,10 +80,13 @@ func (c *Core) CheckTmux(ctx context.Context) error {
 	return err
 }
 
+// PanesLock is held while a Regroup process adds or removes panes.
+func (c *Core) PanesLock() string { return c.Paths.In("panes.lock") }
+
 // Arrange starts the managed server if it is down, and calls change with its
 // panes while no other Regroup process adds or removes any.
 func (c *Core) Arrange(ctx context.Context, change func(tmux.Server, []tmux.Pane) error) error {
-	unlock, err := host.Lock(ctx, c.Paths.In("panes.lock"))
+	unlock, err := host.Lock(ctx, c.PanesLock())
 	if err != nil {
 		return err
 	}

@@ -81,9 +81,14 @@ func tomlFault(err *toml.DecodeError) string {
 // reorder its text. Line breaks and tabs stay.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if Unprintable(r) {
 			return '\uFFFD'
 		}
 		return r
 	}, text)
+}
+
+// Unprintable reports whether Printable replaces a character.
+func Unprintable(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r))
 }

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"context"
 	"os"
+	"time"
 
 	"regroup/app/host"
 )
@@ -11,6 +13,18 @@ func (c *Core) WatcherLock() string { return c.Paths.In("watcher.lock") }
 
 // WatcherRuns reports whether the watcher is up.
 func (c *Core) WatcherRuns() bool { return host.Locked(c.WatcherLock()) }
+
+// AwaitWatcher reports whether the watcher is up, or comes up within a few seconds.
+func (c *Core) AwaitWatcher(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	for !c.WatcherRuns() {
+		if host.Pause(ctx, 10*time.Millisecond) != nil {
+			return false
+		}
+	}
+	return true
+}
 
 // EnsureWatcher starts the watcher if it is down. A failure is logged, since every command works without it.
 func (c *Core) EnsureWatcher() {

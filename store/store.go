@@ -79,6 +79,24 @@ func (s *Store) Write(ctx context.Context, change func(tx *Store) error) error {
 	return err
 }
 
+// Check reads the whole database, and makes sure that it can be written.
+func (s *Store) Check() error {
+	var verdict string
+	if err := s.db.Raw("PRAGMA quick_check(1)").Row().Scan(&verdict); err != nil {
+		return err
+	}
+	if verdict != "ok" {
+		return fmt.Errorf("%s is damaged: %s", s.path, verdict)
+	}
+	return s.Write(context.Background(), func(tx *Store) error {
+		version, err := tx.format()
+		if err != nil {
+			return err
+		}
+		return tx.db.Exec(fmt.Sprintf("PRAGMA user_version = %d", version)).Error
+	})
+}
+
 // Bell is the file that is written after each commit. The database's own files
 // change before a commit can be read, so they are no use for waking readers.
 func (s *Store) Bell() string { return filepath.Join(filepath.Dir(s.path), "bell", "changed") }

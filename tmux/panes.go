@@ -22,8 +22,11 @@ type Pane struct {
 // The start command marks an agent's pane from its first instant, which no option set afterwards could.
 const launchFormat = "#{?#{m:* exec [0-9]*.[0-9]*,#{pane_start_command}},#{s/.* //:pane_start_command},}"
 
+// paneFields are those that paneOf reads.
+const paneFields = "#{pane_id}\t#{window_id}\t#{session_id}\t#{session_name}\t#{pane_pid}\t#{pane_dead}\t" + launchFormat
+
 // A window's name and a pane's folder are not here, since they may hold anything. The title comes last for that reason.
-const paneFormat = "#{pane_id}\t#{window_id}\t#{session_id}\t#{session_name}\t#{pane_pid}\t#{pane_dead}\t" + launchFormat + "\t#{@state}\t#{pane_title}"
+const paneFormat = paneFields + "\t#{@state}\t#{pane_title}"
 
 // Panes lists every pane, in the order of sessions, windows and panes.
 func (s Server) Panes(ctx context.Context) ([]Pane, error) {
@@ -46,13 +49,16 @@ func parsePanes(out string) []Pane {
 		if len(f) < 9 || !strings.HasPrefix(f[0], "%") {
 			continue
 		}
-		pid, _ := strconv.Atoi(f[4])
-		panes = append(panes, Pane{
-			ID: f[0], WindowID: f[1], SessionID: f[2], Session: f[3], PID: pid, Dead: f[5] == "1",
-			Launch: f[6], State: f[7], Title: f[8],
-		})
+		pane := paneOf(f)
+		pane.State, pane.Title = f[7], f[8]
+		panes = append(panes, pane)
 	}
 	return panes
+}
+
+func paneOf(f []string) Pane {
+	pid, _ := strconv.Atoi(f[4])
+	return Pane{ID: f[0], WindowID: f[1], SessionID: f[2], Session: f[3], PID: pid, Dead: f[5] == "1", Launch: f[6]}
 }
 
 // Screen returns the text that a pane shows.
@@ -69,7 +75,14 @@ func (s Server) LastScreen(ctx context.Context, pane string) (string, error) {
 
 // NewSession starts a session with one window, and prints the pane's id.
 func NewSession(session, window string, argv []string) Command {
-	return append(Command{"new-session", "-d", "-P", "-F", "#{pane_id}", "-x", "160", "-y", "48", "-s", session, "-n", window}, argv...)
+	return append(append(newSession(session), "-n", window), argv...)
+}
+
+// baseIndex is that of a session's first window, as server.conf sets it.
+const baseIndex = 1
+
+func newSession(name string) Command {
+	return Command{"new-session", "-d", "-P", "-F", "#{pane_id}", "-x", "160", "-y", "48", "-s", name}
 }
 
 // NewWindow adds a window to a session, given as its id or as =name, and prints the pane's id.

@@ -35,13 +35,20 @@ type bridge struct {
 	out     *json.Encoder
 }
 
+// Program is what the bridge needs of the program around it.
+type Program struct {
+	// Restart is called when the program has been upgraded and no request is open.
+	Restart func() error
+	// AtLogin is doctor's finding about start at login.
+	AtLogin func() api.Finding
+}
+
 // Serve answers requests until in ends, and then finishes those under way.
-// When the program has been upgraded and no request is open, it calls restart.
-func Serve(ctx context.Context, c *app.Core, in *os.File, out io.Writer, restart func() error) error {
+func Serve(ctx context.Context, c *app.Core, in *os.File, out io.Writer, program Program) error {
 	b := &bridge{c: c, out: json.NewEncoder(out)}
 	b.send(api.Frame{Hello: &api.Hello{Protocol: api.Protocol, Version: api.Version, Boot: host.Boot(), Home: c.Paths.Home}})
-	go b.feed(ctx, restart)
-	err := b.read(ctx, in)
+	go b.feed(ctx, program.Restart)
+	err := b.read(ctx, in, allOps(program))
 	b.busy.Lock()
 	defer b.busy.Unlock()
 	return err
@@ -54,8 +61,7 @@ func (b *bridge) send(frame api.Frame) {
 	_ = b.out.Encode(frame)
 }
 
-func (b *bridge) read(ctx context.Context, in *os.File) error {
-	ops := allOps()
+func (b *bridge) read(ctx context.Context, in *os.File, ops map[string]op) error {
 	lines := bufio.NewReaderSize(in, 64<<10)
 	for {
 		// Waiting here takes no byte, which a restart would lose.

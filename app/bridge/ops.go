@@ -7,6 +7,7 @@ import (
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/health"
 	"regroup/app/restore"
 	"regroup/app/status"
 	"regroup/app/teams"
@@ -32,9 +33,9 @@ func handle[In, Out any](o api.Op[In, Out], do func(context.Context, *app.Core, 
 	}}
 }
 
-func allOps() map[string]op {
+func allOps(program Program) map[string]op {
 	ops := map[string]op{}
-	for _, o := range slices.Concat(teamOps(), sessionsOps(), workOps(), handoffOps()) {
+	for _, o := range slices.Concat(teamOps(), healthOps(program), sessionsOps(), workOps(), handoffOps()) {
 		ops[o.name] = o
 	}
 	return ops
@@ -69,6 +70,18 @@ func teamOps() []op {
 		handle(api.OpConfig, func(_ context.Context, c *app.Core, _ api.None) (api.Config, error) { return c.Config() }),
 		handle(api.OpSetConfig, func(_ context.Context, c *app.Core, in api.Config) (api.None, error) {
 			return api.None{}, c.SetConfig(in)
+		}),
+	}
+}
+
+func healthOps(program Program) []op {
+	return []op{
+		handle(api.OpHarnesses, health.Harnesses),
+		handle(api.OpDoctor, func(ctx context.Context, c *app.Core, _ api.None) (api.Findings, error) {
+			return health.Doctor(ctx, c, program.AtLogin())
+		}),
+		handle(api.OpDrill, func(ctx context.Context, c *app.Core, in api.Target) (api.Drill, error) {
+			return health.Drill(ctx, c, in, nil)
 		}),
 	}
 }

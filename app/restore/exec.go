@@ -80,6 +80,7 @@ func become(ctx context.Context, c *app.Core, ticket app.Ticket, login harness.E
 	if err != nil {
 		return err
 	}
+	recall(ctx, c, seat, login)
 	if err := os.Chdir(seat.WorkDir()); err != nil {
 		return api.Errorf(api.CodeFolderGone, "its folder cannot be entered: %v", err).Then("if it has moved, run: regroup edit %s --dir FOLDER", seat.Target())
 	}

@@ -55,7 +55,7 @@ func (r *run) commit(ctx context.Context, tx *store.Store, jobs []*job) error {
 				return errOvertaken
 			}
 			if r.own {
-				seat.Action.Text = "starting"
+				seat.Action.Text = app.BeingStarted
 			}
 			return newLaunch(tx, seat, store.Managed, j.key)
 		})
@@ -98,52 +98,23 @@ func (r *run) spawn(ctx context.Context, jobs []*job) error {
 			started, seats = append(started, j), append(seats, j.seat)
 		}
 	}
-	failures := make([]error, len(started))
+	failures := map[int64]error{}
 	err := r.c.Arrange(ctx, func(server tmux.Server, panes []tmux.Pane) error {
-		panes = rebuild(ctx, r.c, server, panes, seats)
+		panes, seats, err := rebuild(ctx, r.c, server, panes, seats)
+		if err != nil {
+			return err
+		}
 		commands, err := placements(r.c, panes, seats)
 		for i, reply := range server.Batch(ctx, commands) {
-			failures[i] = reply.Err
+			failures[seats[i].ID] = reply.Err
 		}
 		return err
 	})
 	var errs []error
-	for i, j := range started {
-		if why := errors.Join(err, failures[i]); why != nil {
+	for _, j := range started {
+		if why := errors.Join(err, failures[j.seat.ID]); why != nil {
 			errs = append(errs, r.fail(ctx, j, api.Failed, why))
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// execArgs is the command of a launch's pane.
-func execArgs(c *app.Core, ticket app.Ticket) []string {
-	return []string{c.Self, "exec", ticket.String()}
-}
-
-// placements returns a command per seat: its old pane again, or a new window in its team's session.
-func placements(c *app.Core, panes []tmux.Pane, seats []store.Seat) ([]tmux.Command, error) {
-	sessions := map[int64]string{}
-	var commands []tmux.Command
-	for _, seat := range seats {
-		argv := execArgs(c, app.TicketOf(seat))
-		if pane, ok := app.PaneOf(panes, seat.ID); ok {
-			commands = append(commands, tmux.Respawn(pane.ID, argv))
-			continue
-		}
-		if _, known := sessions[seat.TeamID]; !known {
-			team, err := c.Store.TeamSeats(seat.TeamID)
-			if err != nil {
-				return nil, err
-			}
-			sessions[seat.TeamID] = app.SessionOf(panes, team)
-		}
-		if session := sessions[seat.TeamID]; session != "" {
-			commands = append(commands, tmux.NewWindow(session, seat.Name, argv))
-		} else {
-			commands = append(commands, tmux.NewSession(seat.Team.Name, seat.Name, argv))
-			sessions[seat.TeamID] = "=" + seat.Team.Name
-		}
-	}
-	return commands, nil
 }

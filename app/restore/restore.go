@@ -21,6 +21,8 @@ type Options struct {
 	Insist bool
 	// Lend gives a first start the secrets of the caller's shell, which a later one will lack.
 	Lend bool
+	// unasked leaves alone a role that the user has stopped meanwhile.
+	unasked bool
 }
 
 // Progress is a role on its way: with an Outcome when it has arrived, and else with a Step.

@@ -152,7 +152,7 @@ func (r *run) takeUp(ctx context.Context, v *app.View) error {
 	var free []*job
 	for _, j := range r.in(watching) {
 		s := v.Seat(j.seat.ID)
-		if s == nil {
+		if s == nil || r.unasked && s.State == api.Stopped {
 			r.settle(j, api.Outcome{})
 			continue
 		}
@@ -177,7 +177,7 @@ func (r *run) takeUp(ctx context.Context, v *app.View) error {
 					return errOvertaken
 				}
 				seat.Intent = store.Run
-				return r.Hold.Claim(seat, cmp.Or(r.ownText(*seat), "waiting to start"))
+				return r.Hold.Claim(seat, cmp.Or(r.ownText(*seat), app.WaitingToStart))
 			})
 			if err == nil {
 				j.seat, taken = seat, append(taken, j)

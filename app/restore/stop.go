@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -78,17 +79,22 @@ func Restart(ctx context.Context, c *app.Core, target string, progress func(Prog
 	if err != nil {
 		return api.Outcomes{}, err
 	}
+	return Cycle(ctx, c, v, v.Seats, "restarting", progress)
+}
+
+// Cycle is Restart for some seats of a view. text shows on their cards meanwhile.
+func Cycle(ctx context.Context, c *app.Core, v *app.View, chosen []*app.Seen, text string, progress func(Progress)) (api.Outcomes, error) {
 	hold := c.NewHold()
 	defer hold.End(ctx)
 	var seats []store.Seat
 	var refused []api.Outcome
-	for _, s := range v.Seats {
+	for _, s := range chosen {
 		// An agent that could not come back is worth more than a restart.
-		if why := Obstacle(c, v, s, c.Login(ctx)); why != nil {
+		if why := cmp.Or(api.AsError(Stoppable(s)), Obstacle(c, v, s, c.Login(ctx))); why != nil {
 			refused = append(refused, outcome(s.Seat, api.Failed, why))
 			continue
 		}
-		if _, err := hold.Take(ctx, s.ID, "restarting"); err != nil {
+		if _, err := hold.Take(ctx, s.ID, text); err != nil {
 			return api.Outcomes{}, err
 		}
 		seats = append(seats, s.Seat)

@@ -2,17 +2,46 @@ package watch
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/host"
+	"regroup/app/layout"
+	"regroup/app/restore"
+	"regroup/app/vault"
 	"regroup/tmux"
 )
 
-func ownDuties(c *app.Core, _ func()) []Duty {
+func ownDuties(c *app.Core, ring func()) []Duty {
 	return []Duty{
+		{"fill the vault", (&vault.Keeper{Core: c}).Keep},
+		{"keep layouts", (&layout.Keeper{Core: c, Ring: ring}).Keep},
+		{"restore unasked", (&restore.Auto{Core: c}).Restore},
 		{"show states", (&statusLine{c: c}).show},
+		{"keep the machine awake", (&awake{c: c}).keep},
 	}
+}
+
+// awake holds off sleep while an agent works, if the user has asked for that.
+type awake struct {
+	c       *app.Core
+	release func()
+}
+
+func (a *awake) keep(_ context.Context, v *app.View) (_ time.Duration, err error) {
+	var config api.Config
+	if slices.ContainsFunc(v.Seats, func(s *app.Seen) bool { return s.State == api.Working }) {
+		config, err = a.c.Config()
+	}
+	if config.KeepAwake && a.release == nil {
+		a.release, err = host.KeepAwake()
+	} else if !config.KeepAwake && a.release != nil {
+		a.release()
+		a.release = nil
+	}
+	return 0, err
 }
 
 // statusLine keeps each role's state in tmux's status line.

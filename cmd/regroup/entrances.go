@@ -15,6 +15,7 @@ import (
 	"regroup/app/bridge"
 	"regroup/app/hook"
 	"regroup/app/host"
+	"regroup/app/layout"
 	"regroup/app/restore"
 	"regroup/app/watch"
 )
@@ -26,6 +27,10 @@ func entranceCommands() []*cobra.Command {
 		{
 			Use: "hook HARNESS", Short: "Take in a harness's event from stdin", Args: cobra.ExactArgs(1),
 			Run: func(cmd *cobra.Command, args []string) { runHook(cmd.Context(), args[0]) },
+		},
+		{
+			Use: "shell FOLDER", Short: "Become the shell of a restored pane", Args: cobra.ExactArgs(1), Hidden: true,
+			RunE: func(_ *cobra.Command, args []string) error { return layout.Shell(args[0]) },
 		},
 		{
 			Use: "exec LAUNCH", Short: "Claim a launch, and become its agent", Args: cobra.ExactArgs(1),
@@ -88,5 +93,5 @@ func runBridge(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return errors.Join(err, json.NewEncoder(os.Stdout).Encode(api.Frame{Error: api.AsError(err)}))
 	}
-	return bridge.Serve(cmd.Context(), c, os.Stdin, os.Stdout, func() error { return startAnew(c) })
+	return bridge.Serve(cmd.Context(), c, os.Stdin, os.Stdout, bridge.Program{Restart: func() error { return startAnew(c) }, AtLogin: atLogin})
 }

@@ -61,6 +61,8 @@ func rootCommand() *cobra.Command {
 		Version:       api.Version,
 		SilenceErrors: true, SilenceUsage: true,
 	}
+	// For the help text: runRemote has taken it before this.
+	root.Flags().String("host", "", "run the command on that machine, through ssh; it comes first")
 	root.SetVersionTemplate("regroup {{.Version}}\n")
 	for _, group := range []struct {
 		title    string

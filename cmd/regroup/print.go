@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
@@ -22,9 +23,21 @@ func jsonFlag(cmd *cobra.Command) *bool {
 }
 
 func printJSON[T any](value T) error {
-	out := json.NewEncoder(os.Stdout)
-	out.SetEscapeHTML(false)
-	return out.Encode(value)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// JSON lets some characters through that a terminal obeys.
+	out, rest := bufio.NewWriterSize(os.Stdout, 64<<10), text.String()
+	for i := strings.IndexFunc(rest, app.Unprintable); i >= 0; i = strings.IndexFunc(rest, app.Unprintable) {
+		r, size := utf8.DecodeRuneInString(rest[i:])
+		fmt.Fprintf(out, `%s\u%04x`, rest[:i], r)
+		rest = rest[i+size:]
+	}
+	_, _ = out.WriteString(rest)
+	return out.Flush()
 }
 
 // colour is a terminal's code for one.

@@ -15,12 +15,8 @@ import (
 // showStart runs something that starts agents. A terminal shows each role's step
 // as it goes, and at the end each outcome is printed. started is the word for a role that came up.
 func showStart(asJSON bool, started string, start func(func(restore.Progress)) (api.Outcomes, error)) error {
-	live := &liveRoles{started: started}
-	var progress func(restore.Progress)
-	if !asJSON && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" {
-		progress = live.update
-	}
-	out, err := start(progress)
+	live := newLiveRoles(asJSON, started)
+	out, err := start(live.update)
 	live.draw(nil)
 	switch {
 	case err != nil && len(out.Roles) == 0:
@@ -81,9 +77,17 @@ type liveRoles struct {
 	started string
 	roles   []restore.Progress
 	drawn   int
+	shown   bool
+}
+
+func newLiveRoles(asJSON bool, started string) *liveRoles {
+	return &liveRoles{started: started, shown: !asJSON && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"}
 }
 
 func (l *liveRoles) update(p restore.Progress) {
+	if !l.shown {
+		return
+	}
 	if i := slices.IndexFunc(l.roles, func(r restore.Progress) bool { return r.Target == p.Target }); i >= 0 {
 		l.roles[i] = p
 	} else {

@@ -55,6 +55,9 @@ func printStatus(c *app.Core, now api.Status, offline int) {
 	if offline > 0 {
 		fmt.Printf("\n%s To bring them back, run: regroup restore\n", paint(red, fmt.Sprintf("Offline roles: %d.", offline)))
 	}
+	if len(now.Notices) > 0 {
+		fmt.Printf("\n%s To read them, run: regroup notices\n", paint(yellow, fmt.Sprintf("New notices: %d.", len(now.Notices))))
+	}
 	if !now.Watcher {
 		fmt.Println(paint(yellow, "\nThe watcher is down,"), "so messages wait and the vault is not filled. The tray, or any other command, starts it.")
 	}

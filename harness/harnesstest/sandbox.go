@@ -7,6 +7,7 @@
 package harnesstest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -136,21 +137,18 @@ func build(root, bin string, programs []Program) error {
 	return nil
 }
 
-// linkHarnesses puts the harnesses that `make test` installed, and node, into bin.
+// linkHarnesses puts the programs that `make test` installed, and node, into bin.
 func linkHarnesses(bin string) error {
-	dir := os.Getenv("REGROUP_TEST_HARNESSES")
-	if dir == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return err
-		}
-		dir = filepath.Join(cache, "regroup-test", "harnesses")
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
 	}
+	dir := cmp.Or(os.Getenv("REGROUP_TEST_HARNESSES"), filepath.Join(cache, "regroup-test", "harnesses"))
 	node, err := exec.LookPath("node")
 	if err != nil {
 		return fmt.Errorf("%w; run: make test-tools", err)
 	}
-	paths := []string{node}
+	paths := []string{node, filepath.Join(cache, "regroup-test", "inspector", "node_modules", ".bin", "mcp-inspector-cli")}
 	for _, rig := range Rigs {
 		paths = append(paths, filepath.Join(dir, "node_modules", ".bin", rig.Name))
 	}
