@@ -4,9 +4,14 @@ import (
 	"regroup/ui/link"
 	"regroup/ui/place"
 	"regroup/ui/text"
+	"regroup/ui/window/board"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
 	"regroup/ui/window/look"
+	"regroup/ui/window/messages"
+	"regroup/ui/window/roles"
+	"regroup/ui/window/sessions"
+	"regroup/ui/window/settings"
 	"regroup/ui/window/teams"
 )
 
@@ -14,12 +19,19 @@ func (w *Window) draw() kit.Node {
 	if w.At != w.shown {
 		w.turn()
 	}
+	var offer kit.Node
+	if w.welcome != nil && !w.Prefs.FirstRunDone && w.At.View == place.Teams {
+		if w.welcome.Due() {
+			return kit.Stack(kit.Column(0, w.connections(), kit.Grow(w.welcome.Draw())), w.Toasts())
+		}
+		offer = w.welcome.Offer()
+	}
 	body := w.missing()
 	if body == nil {
 		body = kit.Keyed(w.shown.String(), w.page.Draw())
 	}
 	return kit.Stack(
-		kit.Panes(0, w.sidebar(), kit.Bar(), kit.Grow(kit.Column(0, w.connections(), kit.Grow(body)))),
+		kit.Panes(0, w.sidebar(), kit.Bar(), kit.Grow(kit.Column(0, w.connections(), kit.Grow(body), offer))),
 		w.Toasts())
 }
 
@@ -44,6 +56,18 @@ func (w *Window) open(at place.Place) desk.Page {
 	switch at.View {
 	case desk.TeamView:
 		return teams.Team(w.Desk, at)
+	case place.Role:
+		return roles.New(w.Desk, at)
+	case place.Board:
+		return board.New(w.Desk, at)
+	case place.Messages:
+		return messages.New(w.Desk, at)
+	case place.Sessions:
+		return sessions.New(w.Desk, at)
+	case desk.HealthView:
+		return settings.Health(w.Desk)
+	case place.Settings:
+		return settings.New(w.Desk)
 	default:
 		return teams.Overview(w.Desk)
 	}

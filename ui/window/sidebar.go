@@ -1,7 +1,6 @@
 package window
 
 import (
-	"runtime"
 	"strconv"
 
 	"regroup/ui/link"
@@ -54,7 +53,7 @@ func (w *Window) sidebar() kit.Node {
 	}
 	return kit.Width(width, kit.Box{Fill: look.Side, Kid: kit.Inset(0, 8, 8, 8, kit.Column(2,
 		kit.Height(52, brand),
-		entry(kit.Icon(look.Search, 16, look.Muted), text.T("nav.switch"), false, kit.If(wide, kit.Small(chord("K")).In(look.Faint)), w.switcher),
+		entry(kit.Icon(look.Search, 16, look.Muted), text.T("nav.switch"), false, kit.If(wide, kit.Small(desk.Chord("K")).In(look.Faint)), w.switcher),
 		view(look.Team, place.Teams), view(look.History, place.Sessions),
 		kit.Grow(kit.Scroll{Key: "sidebar", Kid: kit.Column(2, teams...)}),
 		view(look.Health, desk.HealthView), view(look.Settings, place.Settings)))})
@@ -81,12 +80,4 @@ func attention(t desk.Team, wide bool) kit.Node {
 		return kit.If(n > 0, kit.Box{Fill: look.Side, Radius: 6, Kid: kit.Icon(glyph, 12, color)})
 	}
 	return kit.If(n > 0, kit.Rigid(kit.Chip(glyph, strconv.Itoa(n), color)))
-}
-
-// chord writes a shortcut as this system does.
-func chord(key string) string {
-	if runtime.GOOS == "darwin" {
-		return "⌘" + key
-	}
-	return "Ctrl+" + key
 }

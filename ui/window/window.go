@@ -14,6 +14,7 @@ import (
 	"regroup/ui/prefs"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
+	"regroup/ui/window/settings"
 )
 
 // Options say how the window is run.
@@ -33,8 +34,8 @@ type Window struct {
 	pages map[place.Place]desk.Page
 	shown place.Place
 	page  desk.Page
-	// welcome is set during the first run.
-	welcome *desk.Page
+	// welcome is set if the first run was not over when the window opened.
+	welcome *settings.Welcome
 }
 
 // New makes the window, at a place. The caller shows it.
@@ -52,6 +53,10 @@ func New(app fyne.App, first place.Place, o Options) *Window {
 	w.Fail(err)
 	if err := prefs.Watch(ctx, w.reloadPrefs); err != nil {
 		slog.Warn("follow the settings", "err", err)
+	}
+
+	if !p.FirstRunDone {
+		w.welcome = settings.NewWelcome(w.Desk, w.icon)
 	}
 
 	least := fyne.NewSize(760, 520)

@@ -31,6 +31,7 @@ func Call[In, Out any](d *Desk, m *Machine, op api.Op[In, Out], in In, done func
 		return op.Call(ctx, client, in)
 	}, func(out Out, err error) {
 		m.Revision++
+		m.Orders++
 		done(out, err)
 	})
 }
@@ -46,6 +47,8 @@ type Query[In, Out any] struct {
 	Value  Out
 	Err    *api.Error
 	Loaded bool
+	// OnAnswer, if set, is given each new Value.
+	OnAnswer func(Out)
 
 	asked  question[In]
 	asking bool
@@ -77,9 +80,15 @@ func (q *Query[In, Out]) Get(d *Desk, m *Machine, op api.Op[In, Out], in In, sta
 		if q.Err = api.AsError(err); err == nil {
 			q.Value, q.Loaded = out, true
 		}
+		if err == nil && q.OnAnswer != nil {
+			q.OnAnswer(out)
+		}
 	})
 	return q.Value
 }
+
+// Expire has the next Get ask again.
+func (q *Query[In, Out]) Expire() { q.asked = question[In]{} }
 
 // Asking reports whether a newer answer is on its way.
 func (q *Query[In, Out]) Asking() bool { return q.asking }
@@ -94,4 +103,12 @@ func (d *Desk) OpenTerminal(m *Machine, target string) {
 		}
 		return api.None{}, err
 	}, func(_ api.None, err error) { d.Fail(err) })
+}
+
+// Changed is nil for a value that the user left as it was, so that an edit does not undo an agent's.
+func Changed[T comparable](old, now T) *T {
+	if old == now {
+		return nil
+	}
+	return &now
 }

@@ -29,7 +29,8 @@ type Page struct {
 	Draw func() kit.Node
 	// These may be nil. OnShow is called on each visit; OnNew and OnFind answer their shortcuts.
 	OnShow, OnNew, OnFind func()
-	OnKey                 func(fyne.KeyName)
+	// OnKey gets the plain keys that nothing else used, and OnArrow the arrows with Ctrl.
+	OnKey, OnArrow func(fyne.KeyName)
 }
 
 // Desk is the state of the window.

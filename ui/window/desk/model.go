@@ -15,8 +15,8 @@ import (
 type Machine struct {
 	Link *link.Link
 	link.State
-	// Revision rises with everything that may have changed the machine's data.
-	Revision int64
+	// Revision rises with everything that may have changed the machine's data, and Orders with what the user did here.
+	Revision, Orders int64
 	// Restoring holds the roles that a restore from this window is bringing back.
 	Restoring map[string]bool
 	// Back is set from when roles come back until the user has read the recap.
@@ -108,6 +108,14 @@ func (d *Desk) Machine(id string) *Machine {
 		return d.Machines[i]
 	}
 	return nil
+}
+
+// OrFirst returns m while it is one of the machines, and else the first of them, or nil.
+func (d *Desk) OrFirst(m *Machine) *Machine {
+	if len(d.Machines) == 0 {
+		return nil
+	}
+	return d.Machines[max(0, slices.Index(d.Machines, m))]
 }
 
 // Teams returns the teams of every machine.

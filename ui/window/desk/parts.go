@@ -2,6 +2,7 @@ package desk
 
 import (
 	"regroup/app/api"
+	"regroup/ui/place"
 	"regroup/ui/text"
 	"regroup/ui/window/kit"
 	"regroup/ui/window/look"
@@ -108,6 +109,12 @@ func Avatar(name string, size float32) kit.Node {
 	}
 	return kit.Size(size, size, kit.Box{Fill: look.AccentWash, Radius: size / 4,
 		Kid: kit.Center(kit.Body(initial).Sized(float32(int(size * 0.55))).Bold().In(look.Accent))})
+}
+
+// NoMachine fills a view while there is no machine to show.
+func (d *Desk) NoMachine() kit.Node {
+	return Empty(look.Machine, text.T("teams.no_machine"), text.T("teams.no_machine.hint"),
+		kit.Button{Label: text.T("nav.settings"), Style: kit.Primary, OnTap: d.Goer(place.Place{View: place.Settings})})
 }
 
 // MachineChoice lets the user pick a machine, where there are several.

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"cmp"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -175,12 +176,23 @@ func Dots(parts ...string) string {
 	return strings.Join(Where(parts, func(s string) bool { return s != "" }), " · ")
 }
 
-// Brief cuts a text to that many letters.
+// Brief cuts a text to that many letters. A line break counts as half a line of them.
 func Brief(s string, most int) string {
-	for i := range s {
+	for i, r := range s {
+		if r == '\n' {
+			most -= 40
+		}
 		if most--; most < 0 {
 			return s[:i] + "…"
 		}
 	}
 	return s
+}
+
+// Chord writes a shortcut as this system does.
+func Chord(key string) string {
+	if runtime.GOOS == "darwin" {
+		return "⌘" + key
+	}
+	return "Ctrl+" + key
 }

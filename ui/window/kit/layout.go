@@ -301,3 +301,6 @@ func (n Item) place(s *scene, r rect) {
 
 // Wants is the width that n takes when it has all the room it needs.
 func Wants(n Node) float32 { return n.measure(4096).Width }
+
+// Tall is the height that n takes at that width.
+func Tall(n Node, width float32) float32 { return n.measure(width).Height }

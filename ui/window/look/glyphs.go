@@ -65,6 +65,7 @@ const (
 	Copy     Glyph = `<rect x="9" y="9" width="11.5" height="11.5" rx="2" ry="2"/><path d="M5 15h-1.5v-11.5h11.5v1.5"/>`
 	Info     Glyph = ring + `<path d="M12 11.5v4.5M12 8h.1"/>`
 	Person   Glyph = `<circle cx="12" cy="8" r="4"/><path d="M4.5 20.5c1-7.5 14-7.5 15 0"/>`
+	Link     Glyph = `<path d="M9.5 7.5h-2c-6 0-6 9 0 9h2M14.5 7.5h2c6 0 6 9 0 9h-2M8.5 12h7"/>`
 	Pause    Glyph = `<path d="M9 5.5v13M15 5.5v13"/>`
 )
 

@@ -28,20 +28,21 @@ const (
 	Raised = theme.ColorNameOverlayBackground
 	Shadow = theme.ColorNameShadow
 
-	Side       Color = "side"
-	Card       Color = "card"
-	Well       Color = "well"
-	Muted      Color = "muted"
-	Chosen     Color = "chosen"
-	Veil       Color = "veil"
-	AccentFill Color = "accentFill"
-	BadFill    Color = "badFill"
-	AccentWash Color = "accentWash"
-	GoodWash   Color = "goodWash"
-	WarnWash   Color = "warnWash"
-	BadWash    Color = "badWash"
-	Screen     Color = "screen"
-	ScreenInk  Color = "screenInk"
+	Side        Color = "side"
+	Card        Color = "card"
+	Well        Color = "well"
+	Muted       Color = "muted"
+	Chosen      Color = "chosen"
+	Veil        Color = "veil"
+	AccentFill  Color = "accentFill"
+	BadFill     Color = "badFill"
+	AccentWash  Color = "accentWash"
+	GoodWash    Color = "goodWash"
+	WarnWash    Color = "warnWash"
+	BadWash     Color = "badWash"
+	Screen      Color = "screen"
+	ScreenInk   Color = "screenInk"
+	ScreenFaint Color = "screenFaint"
 )
 
 // shades returns a colour as 0xRRGGBBAA, light and dark.
@@ -101,6 +102,8 @@ func shades(name Color) (light, dark uint32) {
 		return 0xdc3e4214, 0xff63691a
 	case Screen:
 		return 0x17181dff, 0x08090bff
+	case ScreenFaint:
+		return 0x8e91a0ff, 0x8e91a0ff
 	case ScreenInk:
 		return 0xdcdde4ff, 0xdcdde4ff
 	case theme.ColorNameScrollBar:

@@ -37,7 +37,7 @@ func Add(d *desk.Desk, m *desk.Machine, team string) {
 		named := desk.Labelled(text.T("field.role"), kit.Field{Input: &name, Placeholder: "reviewer"}, "")
 		first := desk.Pair(desk.Labelled(text.T("field.team"), kit.Field{Input: &teamName, Placeholder: "shop"}, ""), named)
 		if exists {
-			first = desk.Pair(named, superior(t, "", &role.ReportsTo))
+			first = desk.Pair(named, superior(t, "", role.ReportsTo, func(name string) { role.ReportsTo = name }))
 		}
 		return kit.Column(12, kit.If(!exists, d.MachineChoice(&m)), first,
 			desk.Labelled(text.T("field.folder"), d.FolderField(m, &dir), ""),
@@ -64,10 +64,10 @@ func Add(d *desk.Desk, m *desk.Machine, team string) {
 }
 
 // superior offers whom a role can report to.
-func superior(t desk.Team, self string, value *string) kit.Node {
+func superior(t desk.Team, self, value string, onPick func(string)) kit.Node {
 	label := text.T("field.reports_to")
 	options := desk.Where(t.Options(text.T("field.reports_to.you")), func(o kit.Option) bool { return o.Value != self || self == "" })
-	return desk.Labelled(label, kit.Choice(label, *value, options, func(picked string) { *value = picked }), "")
+	return desk.Labelled(label, kit.Choice(label, value, options, onPick), "")
 }
 
 // words splits what was typed as a shell would, and expands nothing.
@@ -127,7 +127,7 @@ func Seat(d *desk.Desk, m *desk.Machine, session, title string) {
 			}
 			rest := desk.Callout(look.Info, look.Warn, text.T("seat.taken", at.Role), text.T("seat.taken.detail"))
 			if !taken {
-				rest = desk.Pair(superior(t, "", &reportsTo), desk.Labelled(text.T("field.duty"), kit.Field{Input: &duty}, ""))
+				rest = desk.Pair(superior(t, "", reportsTo, func(role string) { reportsTo = role }), desk.Labelled(text.T("field.duty"), kit.Field{Input: &duty}, ""))
 			}
 			team := kit.Row(6, kit.Grow(kit.Field{Input: &teamName, Placeholder: "shop"}), kit.If(len(teams) > 0, pick))
 			return kit.Column(12, desk.Pair(desk.Labelled(text.T("field.team"), team, ""),

@@ -128,10 +128,8 @@ func doing(r desk.Role) kit.Node {
 func chips(d *desk.Desk, r desk.Role) kit.Node {
 	var advice kit.Node
 	switch {
-	case r.Check != nil && r.Check.State == api.CheckAtOdds:
-		advice = kit.Chip(look.Alert, text.T("check.at_odds"), look.Bad)
-	case r.Check != nil && r.Check.State == api.CheckPending:
-		advice = kit.Chip(look.History, text.T("check.pending"), look.Muted)
+	case r.Check != nil && r.Check.State != api.CheckAnswered:
+		advice = roles.CheckSign(r.Check.State).Chip()
 	case r.CutOff && r.State == api.Offline:
 		advice = kit.Chip(look.Pause, text.T("role.cut_off"), look.Warn)
 	case r.Advice != nil:

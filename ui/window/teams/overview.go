@@ -39,8 +39,7 @@ func Overview(d *desk.Desk) desk.Page {
 		add := kit.Button{Label: text.T("add.team"), Icon: look.Plus, OnTap: newTeam}
 		switch {
 		case len(d.Machines) == 0:
-			return desk.Frame(kit.Heading(text.T("nav.teams")), nil, desk.Empty(look.Machine, text.T("teams.no_machine"), text.T("teams.no_machine.hint"),
-				kit.Button{Label: text.T("nav.settings"), Style: kit.Primary, OnTap: d.Goer(place.Place{View: place.Settings})}))
+			return desk.Frame(kit.Heading(text.T("nav.teams")), nil, d.NoMachine())
 		case len(teams) > 0:
 		case slices.ContainsFunc(d.Machines, func(m *desk.Machine) bool { return m.Phase == link.Connected }):
 			first := add

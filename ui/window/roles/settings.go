@@ -1,0 +1,98 @@
+package roles
+
+import (
+	"errors"
+
+	"github.com/kballard/go-shellquote"
+
+	"regroup/app/api"
+	"regroup/ui/text"
+	"regroup/ui/window/desk"
+	"regroup/ui/window/kit"
+)
+
+// settings is the tab that edits a role and its launch settings.
+type settings struct {
+	duty, dir, model, args, wrapper, home, file desk.Setting
+	reportsTo                                   *string // nil until the user chooses
+	saving                                      bool
+	problem                                     *api.Error
+}
+
+func (s *settings) all() []*desk.Setting {
+	return []*desk.Setting{&s.duty, &s.dir, &s.model, &s.args, &s.wrapper, &s.home, &s.file}
+}
+
+func (s *settings) draw(d *desk.Desk, t desk.Team, r desk.Role) kit.Node {
+	stored := []string{r.Duty, r.On.Short(r.Dir), r.Model, shellquote.Join(r.Args...), shellquote.Join(r.Wrapper...), r.On.Short(r.Home), r.HandoffFile}
+	changed := s.reportsTo != nil && *s.reportsTo != r.ReportsTo
+	for i, setting := range s.all() {
+		setting.Follow(stored[i])
+		changed = changed || setting.Changed() != nil
+	}
+	reportsTo := r.ReportsTo
+	if s.reportsTo != nil {
+		reportsTo = *s.reportsTo
+	}
+	save := func() {
+		if changed && !s.saving {
+			s.save(d, r)
+		}
+	}
+	field := func(key string, in *desk.Setting, example, hint string) kit.Node {
+		return desk.Labelled(text.T(key), kit.Field{Input: &in.Input, Placeholder: example, OnSubmit: save}, hint)
+	}
+	post := kit.Column(12,
+		desk.Labelled(text.T("field.duty"), kit.Field{Input: &s.duty.Input, Lines: 2, Placeholder: text.T("field.duty.example"), OnSubmit: save}, ""),
+		desk.Pair(superior(t, r.Name, reportsTo, func(role string) { s.reportsTo = &role }), field("field.file", &s.file, "PLAN.md", text.T("field.file.hint"))))
+	launch := kit.Column(12,
+		desk.Labelled(text.T("field.folder"), d.FolderField(r.On, &s.dir.Input), ""),
+		desk.Pair(field("field.model", &s.model, text.T("field.default"), ""), field("field.args", &s.args, "", "")),
+		desk.Pair(field("field.wrapper", &s.wrapper, "direnv exec . "+r.Harness, ""), field("field.home", &s.home, text.T("field.default"), text.T("field.home.hint"))))
+	form := desk.Sheet("launch", sheetWidth,
+		kit.If(!t.Unseated(), desk.Section(text.T("field.role"), kit.Card(kit.Pad(14, 14, post)))),
+		desk.Section(desk.Dots(text.T("role.launch"), desk.HarnessTitle(r.Harness)), kit.Card(kit.Pad(14, 14, launch))))
+	bar := kit.Row(8, kit.Grow(kit.Small(text.T("role.launch.hint"))),
+		kit.If(changed, kit.Button{Label: text.T("do.revert"), OnTap: s.revert}),
+		kit.Button{Label: text.T("do.save"), Style: kit.Primary, Disabled: !changed || s.saving, OnTap: save})
+	return kit.Column(0, kit.Grow(form), kit.Rule(), kit.Pad(10, desk.Margin, kit.Narrow(sheetWidth, kit.Column(8, desk.Problem(s.problem), bar))))
+}
+
+func (s *settings) revert() {
+	for _, setting := range s.all() {
+		setting.Revert()
+	}
+	s.reportsTo, s.problem = nil, nil
+}
+
+func (s *settings) save(d *desk.Desk, r desk.Role) {
+	path := func(setting *desk.Setting) *string {
+		if setting.Changed() == nil {
+			return nil
+		}
+		return new(r.On.Long(setting.Trimmed()))
+	}
+	var bad error
+	list := func(setting *desk.Setting, key string) *[]string {
+		if setting.Changed() == nil {
+			return nil
+		}
+		split, err := words(&setting.Input, text.T(key))
+		bad = errors.Join(bad, err)
+		return new(append([]string{}, split...)) // null would leave the old ones
+	}
+	edit := api.Edit{
+		Target: r.Target(), Duty: s.duty.Changed(), ReportsTo: s.reportsTo, Model: s.model.Changed(), HandoffFile: s.file.Changed(),
+		Dir: path(&s.dir), Home: path(&s.home), Args: list(&s.args, "field.args"), Wrapper: list(&s.wrapper, "field.wrapper"),
+	}
+	if s.problem = api.AsError(bad); bad != nil {
+		return
+	}
+	s.saving = true
+	desk.Order(d, r.On, api.OpEdit, edit, func(err error) {
+		if s.saving, s.problem = false, api.AsError(err); err == nil {
+			s.revert()
+			d.Say(text.T("do.saved"))
+		}
+	})
+}
