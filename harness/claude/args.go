@@ -53,8 +53,6 @@ func classify(name string) (use, arity) {
 		return file, many
 	case "--system-prompt", "--append-system-prompt", "--plugin-url":
 		return private, one
-	case "--allow-account-switch":
-		return private, none
 	case "--remote-control":
 		return private, optional
 	case "--name", "--debug-file", "--remote-control-session-name-prefix":
@@ -68,7 +66,7 @@ func classify(name string) (use, arity) {
 	case "--resume", "--from-pr", "--teleport":
 		return picking, optional
 	case "--print", "--help", "--version", "--bg", "--background", "--desktop", "--tmux", "--no-session-persistence", "--init-only",
-		"--forward-subagent-text", "--include-hook-events", "--include-partial-messages", "--replay-user-messages":
+		"--forward-subagent-text", "--include-hook-events", "--include-partial-messages", "--replay-user-messages", "--allow-account-switch":
 		return elsewhere, none
 	case "--output-format", "--input-format", "--environment", "--sdk-url", "--json-schema", "--max-budget-usd", "--permission-prompts",
 		"--agent-id", "--agent-name", "--team-name", "--parent-session-id":

@@ -62,9 +62,14 @@ func TestLargeOldSessionOpensAsItWas(t *testing.T) {
 
 	a.Say("never mind @@hold@@")
 	a.Is(harness.Working)
+	d.Wait("the prompt to be stored", func() bool { return d.History(s.Ref, "").CutOff })
+	mark := d.History(s.Ref, "").Mark
 	a.Keys("Escape")
 	a.Is(harness.Idle)
+	a.Type(" after all")
 	d.Reboot()
+	history := d.History(s.Ref, mark)
+	d.Check(history.Reaches, "after Esc the history is %+v", history)
 	d.Check(slices.Equal(claude.New().Abandoned(look(), s.Home), []string{s.Session}), "the killed agent's session is not abandoned")
 }
 

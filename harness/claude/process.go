@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -46,9 +47,10 @@ func (h *Harness) registered(ps harness.Processes, home string, pid int) (entry,
 		} else if err != nil {
 			return entry{}, err
 		}
-		if err = json.Unmarshal(text, &e); err == nil {
+		if err = json.Unmarshal(text, &e); err == nil && e.StartedAt != 0 {
 			break
 		}
+		err = cmp.Or(err, errors.New("its format is not one that Regroup knows"))
 		// A power cut may have left it broken, or its owner is rewriting it in place.
 		if info, gone := os.Stat(path); gone != nil || info.ModTime().Before(ps.StartedAt(pid)) || !h.Recognise(ps, pid) {
 			return entry{}, nil

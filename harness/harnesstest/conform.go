@@ -91,7 +91,7 @@ func (d *Driver) records(s harness.Setup) {
 	d.Check(slices.Equal(d.listed(s.Home), []string{s.Session}), "List gives %v", d.listed(s.Home))
 	summary, err := d.Harness.Describe(s.Ref)
 	d.Must(err)
-	d.Check(summary.Title == SeatName && summary.Dir == s.Dir && !summary.OneShot, "Describe gives %+v", summary)
+	d.Check(summary.Title == SeatName && strings.HasPrefix(summary.Prompt, "first prompt") && summary.Dir == s.Dir && !summary.OneShot, "Describe gives %+v", summary)
 
 	entries, cursor := d.Entries(s.Ref, "")
 	for _, want := range []harness.Entry{
