@@ -21,7 +21,7 @@ func TestTheUsersSetUpStillAppliesAndOnlyTheirDialogsShow(t *testing.T) {
 	hook := func(event string) string {
 		return "[[hooks." + event + "]]\nhooks = [{type = \"command\", command = \"" + note + " " + event + "\"}]\n"
 	}
-	d.Write(userConfig, "developer_instructions = \"Answer in rhyme.\"\n"+
+	d.Write(userConfig, keyGrace+" = 500\ndeveloper_instructions = \"Answer in rhyme.\"\n"+
 		strings.Replace(d.Read(userConfig), "check_for_update_on_startup = false", "", 1)+
 		hook("Stop")+hook("SessionEnd")+"[mcp_servers.mine]\ncommand = \""+note+"\"\nargs = [\"server\"]\n")
 	d.Write(".codex/version.json", `{"latest_version":"99.0.0","last_checked_at":"2100-01-01T00:00:00Z"}`)
@@ -49,6 +49,7 @@ func TestTheUsersSetUpStillAppliesAndOnlyTheirDialogsShow(t *testing.T) {
 	d.Create(d.Setup())
 	d.Check(d.Read("ran") == "", "storing a thread ran the user's %s", d.Read("ran"))
 	a = d.Open(s)
+	d.Check(!strings.Contains(strings.Join(d.Look().Args(a.Agent().PID), " "), keyGrace), "the user's %s is overruled", keyGrace)
 	request := a.Talk("hello")
 	d.Check(request.Model == s.Model && request.Has("Answer in rhyme.") && request.Has(harnesstest.SeatDuty), "%s was told:\n%s", request.Model, request.Text())
 	d.Event(harness.TurnEnded, s.Session)
@@ -110,7 +111,10 @@ func TestTheQueueOutlivesAPowerCutAndTakesNothingAfterEscape(t *testing.T) {
 	taken, err := d.Harness.Withdraw(d.Ctx, a.Setup, "withdrawn1")
 	d.Check(taken && err == nil && a.Receipt("", "withdrawn1") == harness.Absent, "Withdraw gives %v, %v", taken, err)
 
+	// As in a restore of many agents, Regroup's tools are slow to start.
+	a.Setup.Self = d.Write("slow", "#!/bin/sh\n[ $1 = mcp ] && sleep 2\nexec "+quote(a.Setup.Self)+" \"$@\"\n")
 	a = d.Launch(a.Setup)
+	d.Check(slices.Contains(d.Heard("kept1").Tools, "mcp__regroup__team_status"), "the message's turn lacks Regroup's tools")
 	d.Wait("the message to arrive", func() bool { return a.Receipt("", "kept1") == harness.Arrived })
 	a.Settle()
 	request := a.Say("another job @@hold@@")

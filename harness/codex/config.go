@@ -26,6 +26,7 @@ type config struct {
 	CredentialStore string `toml:"cli_auth_credentials_store"`
 	SQLiteHome      string `toml:"sqlite_home"`
 	OSSProvider     string `toml:"oss_provider"`
+	Grace           *int   `toml:"mcp_optional_startup_grace_ms"`
 	Features        struct {
 		Hooks *bool `toml:"hooks"`
 	} `toml:"features"`

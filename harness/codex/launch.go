@@ -97,6 +97,10 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 		setting("tui.terminal_title", `["activity","run-state","thread-id"]`),
 		mcpServer(s),
 	)
+	if !user.OwnGrace {
+		// After its usual second, a message that waited in the queue would get a turn without Regroup's tools.
+		all = append(all, setting(keyGrace, "10000"))
+	}
 	if text := user.instructions(s); text != "" {
 		all = append(all, setting("developer_instructions", quote(text)))
 	}

@@ -26,6 +26,8 @@ type learned struct {
 	Trust string
 	// Instructions and CompactPrompt are the user's own, which Regroup's would replace.
 	Instructions, CompactPrompt string
+	// OwnGrace is set where the user has said how long a turn waits for MCP servers.
+	OwnGrace bool
 	// Upgrades maps a model to the newer one that Codex offers in its place.
 	Upgrades map[string]string
 }
@@ -97,6 +99,7 @@ func ask(ctx context.Context, s harness.Setup) (learned, error) {
 	l := learned{
 		Instructions:  effective("developer_instructions", profile.Instructions),
 		CompactPrompt: effective("compact_prompt", profile.CompactPrompt),
+		OwnGrace:      profile.Grace != nil || read.Get("origins."+keyGrace).Exists(),
 		Upgrades:      map[string]string{},
 	}
 	noteUpgrades(l.Upgrades, models.Get("data"), "model", "upgrade")
@@ -130,7 +133,7 @@ func fingerprint(s harness.Setup) string {
 			all = fmt.Appendf(all, "%q %q", filepath.Dir(file), text)
 		}
 	}
-	for _, word := range []string{"hooks", "developer_instructions", "compact_prompt"} {
+	for _, word := range []string{"hooks", "developer_instructions", "compact_prompt", keyGrace} {
 		if bytes.Contains(all, []byte(word)) {
 			fmt.Fprintf(sum, "%q %s", s.Dir, all)
 			break

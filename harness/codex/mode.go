@@ -18,6 +18,7 @@ const (
 	keyApproval    = "approval_policy"
 	keyReviewer    = "approvals_reviewer"
 	keyServers     = "mcp_servers"
+	keyGrace       = "mcp_optional_startup_grace_ms"
 	keyGoals       = "features.goals"
 )
 

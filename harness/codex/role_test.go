@@ -12,7 +12,7 @@ import (
 	"regroup/harness/harnesstest"
 )
 
-// Each of these once looked like an exit, or like a move to another session.
+// A rewind raises the hook of an exit, and a side chat takes a lock like a new session.
 func TestARoleComesBackAfterARewindASideChatAndANarrowerMode(t *testing.T) {
 	t.Parallel()
 	const target = "shop/api"
@@ -36,13 +36,11 @@ func TestARoleComesBackAfterARewindASideChatAndANarrowerMode(t *testing.T) {
 		stored, _ := new(Harness).tailOf(ref)
 		return stored.mode.readOnly()
 	})
-	m.Wait("the transcript browser", func() bool {
-		browsing := strings.Contains(pane.Screen(), "rewind ·")
-		if !browsing {
-			pane.Keys("Escape")
-		}
-		return browsing
-	})
+	pane.Await("Permission selection requested")
+	for _, hint := range []string{"to edit previous message", "rewind ·"} {
+		pane.Keys("Escape")
+		pane.Await(hint)
+	}
 	pane.Keys("Enter")
 	pane.Await("Conversation reverted")
 	m.Reboot()
