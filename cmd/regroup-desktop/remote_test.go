@@ -94,8 +94,8 @@ func TestRemoteTeamIsRestoredThroughSSHAndIsNeverOfflineForBeingUnreachable(t *t
 	}
 	wantTitles(t, s, "2 roles are offline on build")
 
-	s.Choose("shop", "Open in terminal")
-	laptop.Wait("a terminal that runs ssh", func() bool { return len(laptop.PIDs(`term.* ssh .*-t -- build `)) > 0 })
+	s.Choose("shop", "api")
+	awaitAttached(server.Machine, "shop/api")
 
 	laptop.Write(prefsFile, "hosts = []\n")
 	server.Wait("the bridge of a host that was removed to end", func() bool { return len(server.PIDs("regroup bridge$")) == 0 })

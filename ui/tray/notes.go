@@ -65,6 +65,8 @@ func (t *tray) noticeNote(m link.Machine, notices []api.Notice) notify.Note {
 		at.View = place.Messages
 	case api.NoticeTeamIdle:
 		at.View = place.Board
+	case api.NoticeNotifyFailed:
+		at.View = place.Settings
 	default:
 		if last.Role != "" {
 			at.View, at.Role = place.Role, last.Role
