@@ -34,6 +34,10 @@ func serveClaude(mux *http.ServeMux, model *Model) {
 		if (len(r.Tools) > 0 || r.Compaction) && call.Header.Get("X-Claude-Code-Agent-Id") == "" && !strings.Contains(r.Prompt, "[SUGGESTION MODE") {
 			reply = model.answer(call, r)
 		}
+		// The stand-in starts an MCP server only to call it, so it cannot offer that server's tools.
+		if name, missing := strings.CutPrefix(reply.Text, "no tool "); missing && call.Header.Get("X-Stand-In") != "" {
+			reply.Tool = name
+		}
 		if r.Compaction {
 			// Without the tags Claude Code asks again.
 			reply.Text = "<summary>" + reply.Text + "</summary>"
