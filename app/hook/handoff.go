@@ -4,10 +4,11 @@ import (
 	"context"
 
 	"regroup/app"
+	"regroup/app/handoff"
 	"regroup/harness"
 	"regroup/store"
 )
 
-func handoffText(context.Context, *app.Core, store.Seat, harness.Event, int) (string, error) {
-	return "", nil
+func handoffText(ctx context.Context, c *app.Core, seat store.Seat, e harness.Event, room int) (string, error) {
+	return handoff.Hook(ctx, c, seat, e, room)
 }

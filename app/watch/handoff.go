@@ -1,5 +1,14 @@
 package watch
 
-import "regroup/app"
+import (
+	"regroup/app"
+	"regroup/app/handoff"
+)
 
-func handoffDuties(*app.Core) []Duty { return nil }
+func handoffDuties(c *app.Core) []Duty {
+	return []Duty{
+		{"let restored agents go on", handoff.Waker(c)},
+		{"read the context fill", handoff.Reader(c)},
+		{"keep handoff files in step", handoff.FileKeeper(c)},
+	}
+}

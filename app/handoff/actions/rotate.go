@@ -1,0 +1,139 @@
+package actions
+
+import (
+	"context"
+	"errors"
+
+	"regroup/app"
+	"regroup/app/api"
+	"regroup/app/board"
+	"regroup/app/handoff"
+	"regroup/app/handoff/gauge"
+	"regroup/app/restore"
+	"regroup/app/teams"
+	"regroup/assets"
+	"regroup/store"
+)
+
+// Rotate refreshes a role's handoff, starts a new session in its seat, and briefs it. The old session stays in the history.
+func Rotate(ctx context.Context, c *app.Core, in api.Action, progress Progress) error {
+	// A handoff that is left behind is not worth a turn.
+	in.NoRefresh = in.NoRefresh || in.Fresh
+	r, err := begin(ctx, c, in, "rotate a role", progress)
+	if err != nil {
+		return err
+	}
+	defer r.hold.End(ctx)
+	// Whatever keeps the new session from starting must show before the old one is touched.
+	if _, err := r.successor(ctx); err != nil {
+		return err
+	}
+	if err := r.settle(ctx); err != nil {
+		return err
+	}
+	next, err := r.successor(ctx)
+	if err != nil {
+		return err
+	}
+	key, err := r.create(ctx, next)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(r.rest(ctx), r.confirm()); err != nil {
+		return err
+	}
+	if err := errors.Join(r.step(ctx, "ending its old session"), restore.Stop(ctx, c, r.Seat), r.look(ctx)); err != nil {
+		return err
+	}
+	// With the old agent gone, an interrupt would only leave the role offline.
+	ctx = context.WithoutCancel(ctx)
+	if err := r.keep(ctx); err != nil {
+		c.Log.Warn("fill the vault", "role", r.Target(), "err", err)
+	}
+	if _, err := c.Store.Change(ctx, r.ID, func(tx *store.Store, seat *store.Seat) error { return r.reseat(ctx, tx, seat, next.Settings, key) }); err != nil {
+		return err
+	}
+	return errors.Join(r.step(ctx, "starting its new session"), r.start(ctx, r.ID))
+}
+
+// successor returns the seat as it will be, with no session yet, if it can start.
+func (r *run) successor(ctx context.Context) (store.Seat, error) {
+	next := r.Seat
+	next.Session = store.Session{Worktree: r.Session.Worktree}
+	if r.in.Harness != "" && r.in.Harness != r.Harness {
+		// Model, arguments, wrapper and account are the old harness's own.
+		settings, err := teams.Settle(ctx, r.c, api.Settings{Harness: r.in.Harness, Dir: r.Dir}, r.Dir)
+		if err != nil {
+			return next, err
+		}
+		next.Settings = settings
+		next.Repo, next.Branch = r.Repo, r.Branch
+	}
+	return next, r.startable(ctx, next)
+}
+
+func (r *run) startable(ctx context.Context, seat store.Seat) error {
+	if step := restore.Plan(restore.Gather(r.c, r.c.NewView(ctx), seat, r.c.Login(ctx))); step.Why != nil {
+		return step.Why
+	}
+	return nil
+}
+
+func (r *run) create(ctx context.Context, next store.Seat) (string, error) {
+	setup, err := r.c.Setup(next, r.c.Login(ctx))
+	if err := errors.Join(err, r.step(ctx, "making a new session")); err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, max(r.limit(), DefaultTimeout))
+	defer cancel()
+	key, err := r.c.Harnesses.Get(next.Harness).Create(ctx, setup)
+	if err != nil {
+		return "", api.Errorf(api.CodeExited, "%s could not make a session, and %s is as it was: %v", next.Harness, r.Target(), err).
+			Then("check that it starts by hand in %s", next.WorkDir())
+	}
+	return key, nil
+}
+
+// reseat is the one commit of a rotation: the new session, with the briefing that it is owed.
+func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, settings store.Settings, key string) error {
+	if !r.hold.Has(*seat) {
+		return api.Errorf(api.CodeBusy, "another command took %s meanwhile", seat.Target()).Then("try again")
+	}
+	old := seat.Session
+	if settings.Harness != seat.Harness {
+		seat.Settings = settings
+	}
+	seat.Intent, seat.Problem = store.Run, store.Problem{}
+	if err := tx.Sit(seat, key); err != nil {
+		return err
+	}
+	seat.Session.Worktree = old.Worktree
+	tasks, tasksErr := board.Of(tx, seat.ID)
+	h, handoffErr := handoff.Current(tx, seat.ID)
+	before, gaugeErr := gauge.Load(tx, old.ID)
+	jobs, recallErr := tx.Recall(old.ID)
+	if err := errors.Join(tasksErr, handoffErr, gaugeErr, recallErr); err != nil {
+		return err
+	}
+	moment, text, worth := handoff.Rotated, assets.WakeRotated, len(tasks) > 0 || h.Version != 0 || len(before.Prompts) > 0
+	var err error
+	if r.in.Fresh {
+		moment, text, worth = handoff.Fresh, assets.WakeFresh, len(tasks) > 0
+		err = tx.LeaveHandoff(ctx, seat.ID)
+	} else {
+		// What the user said since the handoff goes along with it.
+		blank := store.Gauge{SessionRow: seat.SessionRow}
+		err = tx.SwapGauge(ctx, blank, gauge.Gauge{Gauge: blank, Trail: gauge.Trail{Prompts: before.Prompts}}.Row())
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := tx.ChangeRecall(ctx, seat.SessionRow, func(recall *store.Recall) {
+		handoff.Owe(recall, moment)
+		recall.LostJobs = jobs.Jobs
+	}); err != nil || !worth {
+		// With nothing to go on from, the briefing waits for the first prompt.
+		return err
+	}
+	return handoff.Wake(ctx, tx, *seat, text, true)
+}

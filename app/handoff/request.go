@@ -1,0 +1,28 @@
+package handoff
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/kballard/go-shellquote"
+
+	"regroup/app"
+	"regroup/app/api"
+	"regroup/app/messages"
+	"regroup/assets"
+	"regroup/store"
+)
+
+// Request asks a role's running agent to bring its handoff up to date, and returns the message's id.
+func Request(ctx context.Context, c *app.Core, seat store.Seat) (int64, error) {
+	text := assets.AskHandoff
+	if !hasTools(seat) {
+		if !c.Harnesses.Get(seat.Harness).Info().ReachesFound {
+			return 0, api.Errorf(api.CodeInvalid, "%s was started by hand, and takes no message until its next start", seat.Target()).
+				Then("ask it yourself, or use the stored handoff with --no-refresh")
+		}
+		text = fmt.Sprintf(assets.AskHandoffByCommand, shellquote.Join(c.Self), seat.Target())
+	}
+	defer c.EnsureWatcher()
+	return messages.Post(ctx, c.Store, seat, messages.Own{Text: text, First: true, Asked: true, Topic: "handoff"})
+}
