@@ -36,6 +36,9 @@ func Parse(text string) Doc {
 			s.level = min(s.level, l.level)
 		}
 	}
+	if !s.atx && !s.setext {
+		s.level = 2
+	}
 	var d Doc
 	d.read(lines, s, none)
 	return d
