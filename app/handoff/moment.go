@@ -67,14 +67,37 @@ func Owe(r *store.Recall, m Moment) {
 	}
 }
 
-// Wake queues the short message that starts a turn. The briefing comes with it through
-// the hook, where it is as fresh as can be and does not pass for another agent's words.
-func Wake(ctx context.Context, tx *store.Store, seat store.Seat, text string, asked bool) error {
-	id, err := messages.Post(ctx, tx, seat, messages.Own{Text: text, First: true, Asked: asked, Topic: "briefing"})
+// Wake queues the short message that starts a turn on the user's order. The briefing comes with it
+// through the hook, where it is as fresh as can be and does not pass for another agent's words.
+func Wake(ctx context.Context, tx *store.Store, seat store.Seat, text string) error {
+	return wake(ctx, tx, seat, messages.Own{Text: text, Asked: true})
+}
+
+func wake(ctx context.Context, tx *store.Store, seat store.Seat, m messages.Own) error {
+	if err := Unwake(ctx, tx, seat.SessionRow); err != nil {
+		return err
+	}
+	m.First = true
+	id, err := messages.Post(ctx, tx, seat, m)
 	if err == nil {
 		_, err = tx.ChangeRecall(ctx, seat.SessionRow, func(r *store.Recall) { r.Wake = id })
 	}
 	return err
+}
+
+// Unwake withdraws a session's waking message, which a prompt, a newer one or a rotation has overtaken.
+func Unwake(ctx context.Context, db *store.Store, sessionRow int64) error {
+	return db.Write(ctx, func(tx *store.Store) error {
+		r, err := tx.Recall(sessionRow)
+		if err != nil || r.Wake == 0 {
+			return err
+		}
+		if err := unlessGone(messages.Drop(ctx, tx, r.Wake)); err != nil {
+			return err
+		}
+		_, err = tx.ChangeRecall(ctx, sessionRow, func(r *store.Recall) { r.Wake = 0 })
+		return err
+	})
 }
 
 // noteLaunch takes in that the seat's launch may be a new one, whose predecessor's jobs are gone.
@@ -125,7 +148,7 @@ func Hook(ctx context.Context, c *app.Core, seat store.Seat, e harness.Event, ro
 		c.Log.Warn("note a briefing", "err", err)
 	}
 	if e.Kind == harness.TurnEnded && r.Wake != 0 && r.Owed == "" {
-		return "", dropWake(ctx, c, r)
+		return "", Unwake(ctx, c.Store, seat.SessionRow)
 	}
 	owed := Moment(due.Owed)
 	switch {
@@ -176,17 +199,6 @@ func noteEvent(r *store.Recall, seat store.Seat, e harness.Event) {
 	}
 }
 
-// dropWake withdraws a message that the user's own prompt has overtaken.
-func dropWake(ctx context.Context, c *app.Core, r store.Recall) error {
-	return c.Store.Write(ctx, func(tx *store.Store) error {
-		if err := unlessGone(messages.Drop(ctx, tx, r.Wake)); err != nil {
-			return err
-		}
-		_, err := tx.ChangeRecall(ctx, r.SessionRow, func(r *store.Recall) { r.Wake = 0 })
-		return err
-	})
-}
-
 // goOn wakes an agent that is back, if its last turn was cut off or it may wait for jobs that are gone. Any other stays idle.
 func goOn(ctx context.Context, c *app.Core, s *app.Seen) error {
 	post, err := c.Post(s.Seat)
@@ -209,9 +221,9 @@ func goOn(ctx context.Context, c *app.Core, s *app.Seen) error {
 		case seat.Session.CutOff:
 			// From here on the message stands for it, also where no hook reports the next turn.
 			seat.Session.CutOff = false
-			return Wake(ctx, tx, *seat, assets.WakeCutOff, false)
+			return wake(ctx, tx, *seat, messages.Own{Text: assets.WakeCutOff, Topic: messages.CutOffTopic})
 		case len(r.LostJobs) > 0 && r.Wake == 0 && r.GivenIn != seat.Launch.ID:
-			return Wake(ctx, tx, *seat, fmt.Sprintf(assets.WakeLostJobs, strings.Join(r.LostJobs, "; ")), false)
+			return wake(ctx, tx, *seat, messages.Own{Text: fmt.Sprintf(assets.WakeLostJobs, strings.Join(r.LostJobs, "; "))})
 		}
 		return nil
 	})

@@ -99,7 +99,7 @@ func (l *longTask) forksAndIsCutOff() {
 	l.writeHandoff("shop/api", handoffWith(boundary))
 	l.plan(ht.Reply{Hold: true})
 	l.Pane("shop/api").Say("Start the migration.")
-	l.await("shop/api", "its turn", func(r api.Role) bool { return r.State == api.Working })
+	l.awaitBriefing("shop/api", "> Start the migration.")
 	l.Reboot()
 	l.git("echo // more >> refund.go; git commit -qam 'Round half to even'")
 
@@ -203,8 +203,7 @@ func TestAnAgentIsToldOfBackgroundWorkThatARebootEnded(t *testing.T) {
 	role := l.Add("shop/api", "claude", l.dir, append([]string{"--"}, ht.Claude.Unattended...)...)
 	l.turn("shop/api", "Run the slow suite.", ht.Reply{Tool: "Bash", Input: `{"command":"tail -f /dev/null","description":"The slow suite","run_in_background":true}`})
 	l.writeHandoff("shop/api", handoffWith("None.")+"\n## Background\n\nThe slow suite writes to suite.log.\n")
-	l.Wait("the job in the briefing", func() bool { return strings.Contains(l.Regroup("brief", "shop/api"), "Running when your last turn ended") })
-	l.says("the briefing", l.Regroup("brief", "shop/api"), "!DEAD")
+	l.says("the briefing", l.awaitBriefing("shop/api", "Running when your last turn ended"), "!DEAD")
 	l.says("park", l.Refused(1, "park", "--timeout", "30"), "shop/api", "The slow suite", "--force")
 
 	l.Reboot()

@@ -130,6 +130,15 @@ func (l *longTask) awaitCheck(target string, state api.CheckState) api.Role {
 	})
 }
 
+func (l *longTask) awaitBriefing(target, text string) (briefing string) {
+	l.T.Helper()
+	l.Wait(text+" in the briefing", func() bool {
+		briefing = l.Regroup("brief", target)
+		return strings.Contains(briefing, text)
+	})
+	return briefing
+}
+
 // mark is how many requests there have been, for the functions that look at later ones.
 func (l *longTask) mark() int { return len(l.Model.Requests()) }
 

@@ -111,5 +111,5 @@ func (r *run) wake(ctx context.Context, db *store.Store) error {
 	if r.Session.CutOff {
 		return nil
 	}
-	return handoff.Wake(ctx, db, r.Seat, assets.WakeCompact, true)
+	return handoff.Wake(ctx, db, r.Seat, assets.WakeCompact)
 }

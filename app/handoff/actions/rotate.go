@@ -112,7 +112,7 @@ func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, set
 	h, handoffErr := handoff.Current(tx, seat.ID)
 	before, gaugeErr := gauge.Load(tx, old.ID)
 	jobs, recallErr := tx.Recall(old.ID)
-	if err := errors.Join(tasksErr, handoffErr, gaugeErr, recallErr); err != nil {
+	if err := errors.Join(tasksErr, handoffErr, gaugeErr, recallErr, handoff.Unwake(ctx, tx, old.ID)); err != nil {
 		return err
 	}
 	moment, text, worth := handoff.Rotated, assets.WakeRotated, len(tasks) > 0 || h.Version != 0 || len(before.Prompts) > 0
@@ -135,5 +135,5 @@ func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, set
 		// With nothing to go on from, the briefing waits for the first prompt.
 		return err
 	}
-	return handoff.Wake(ctx, tx, *seat, text, true)
+	return handoff.Wake(ctx, tx, *seat, text)
 }

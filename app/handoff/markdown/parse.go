@@ -102,10 +102,10 @@ func isHint(text string) bool {
 	return false
 }
 
-// underline makes a heading of the last line, if that is a paragraph of its own.
+// underline makes a heading of the last line, if that names a part or is a paragraph of its own.
 func underline(lines []line, rule string) {
 	n := len(lines)
-	if n == 0 || n > 1 && lines[n-2].text != "" && lines[n-2].form != atx {
+	if n == 0 || n > 1 && lines[n-2].text != "" && lines[n-1].part == none {
 		return
 	}
 	above := &lines[n-1]
