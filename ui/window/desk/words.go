@@ -116,8 +116,11 @@ func Sentence(s string) string {
 
 // Who names the sender or receiver of something.
 func Who(name string) string {
-	if name == api.User {
+	switch name {
+	case api.User:
 		return text.T("who.you")
+	case api.Regroup:
+		return "Regroup"
 	}
 	return name
 }

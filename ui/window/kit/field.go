@@ -136,3 +136,6 @@ func isCursorKey(key fyne.KeyName) bool {
 		return false
 	}
 }
+
+// Typed tells whoever reads the screen what the field holds.
+func (e *entry) Typed() (text, placeholder string) { return e.Text, e.PlaceHolder }

@@ -110,5 +110,5 @@ func (o *outside) Tapped(*fyne.PointEvent) {
 func (o *outside) TappedSecondary(e *fyne.PointEvent) { o.Tapped(e) }
 
 func (o *outside) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(&canvas.Rectangle{})
+	return widget.NewSimpleRenderer(canvas.NewRectangle(shade("")))
 }

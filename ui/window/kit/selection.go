@@ -77,5 +77,5 @@ func (s *selection) DoubleTapped(*fyne.PointEvent) { s.span(0, len(s.block.text)
 func (s *selection) Cursor() desktop.Cursor        { return desktop.TextCursor }
 
 func (s *selection) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(&canvas.Rectangle{})
+	return widget.NewSimpleRenderer(canvas.NewRectangle(shade("")))
 }

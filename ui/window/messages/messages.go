@@ -163,7 +163,9 @@ func (p *page) send() {
 			p.draft.Set("")
 		}
 		for _, m := range sent.Messages {
-			p.sent = m.ID
+			if p.sent = m.ID; m.Waits != "" && len(sent.Messages) == 1 {
+				p.d.Say(text.T("messages.waits", m.Waits))
+			}
 		}
 	})
 }

@@ -31,7 +31,7 @@ func Menu(d *desk.Desk, r desk.Role) func() []kit.MenuItem {
 		return []kit.MenuItem{
 			{Label: first.Label, OnTap: first.OnTap},
 			item("do.write", d.Goer(write)).When(seated),
-			item("do.seat", func() { Seat(d, r.On, r.Session, desk.Dots(r.Title, r.On.Short(r.Dir))) }).When(!seated && r.Session != ""),
+			item("do.seat", func() { Seat(d, r.On, api.SessionRef{Session: r.Session}, desk.Dots(r.Title, r.On.Short(r.Dir))) }).When(!seated && r.Session != ""),
 			item("do.copy_session", func() { d.Copy(r.Session) }).When(r.Session != ""),
 			{Apart: true},
 			item("do.compact", func() { Compact(d, r) }).When(seated && r.Running()),

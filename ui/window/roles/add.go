@@ -1,8 +1,6 @@
 package roles
 
 import (
-	"slices"
-
 	"github.com/kballard/go-shellquote"
 
 	"regroup/app/api"
@@ -10,7 +8,6 @@ import (
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
-	"regroup/ui/window/look"
 )
 
 // Add asks for a new role in a team, or with an empty name for a new team and its lead.
@@ -92,53 +89,6 @@ func Up(d *desk.Desk, m *desk.Machine) {
 			desk.Call(d, m, api.OpUp, api.TeamFile{Path: m.Long(file.Trimmed())}, func(out api.Outcomes, err error) {
 				done(err)
 				Report(d, out, nil)
-			})
-		},
-	})
-}
-
-// Seat asks for a role, new or not, to take a session.
-func Seat(d *desk.Desk, m *desk.Machine, session, title string) {
-	var (
-		teamName, name, duty kit.Input
-		reportsTo            string
-	)
-	teams := desk.Where(m.Teams(), func(t desk.Team) bool { return !t.Unseated() })
-	focus := &teamName
-	if len(teams) == 1 {
-		teamName.Set(teams[0].Name)
-		focus = &name
-	}
-	pick := kit.Button{Label: text.T("seat.teams"), Icon: look.Down, IconOnly: true, Menu: func() (items []kit.MenuItem) {
-		for _, t := range teams {
-			items = append(items, kit.MenuItem{Label: t.Name, OnTap: func() { teamName.Set(t.Name) }})
-		}
-		return items
-	}}
-	d.Ask(desk.Form{
-		Title: text.T("seat.title"), Detail: title, Confirm: text.T("seat.yes"), Width: 520, Focus: focus,
-		Ready: func() bool { return teamName.Trimmed() != "" && name.Trimmed() != "" },
-		Body: func() kit.Node {
-			at := place.Place{Machine: m.ID(), Team: teamName.Trimmed(), Role: name.Trimmed()}
-			t, _ := d.Team(at)
-			_, taken := d.Role(at)
-			if taken || !slices.ContainsFunc(t.Roles, func(r api.Role) bool { return r.Name == reportsTo }) {
-				reportsTo = ""
-			}
-			rest := desk.Callout(look.Info, look.Warn, text.T("seat.taken", at.Role), text.T("seat.taken.detail"))
-			if !taken {
-				rest = desk.Pair(superior(t, "", reportsTo, func(role string) { reportsTo = role }), desk.Labelled(text.T("field.duty"), kit.Field{Input: &duty}, ""))
-			}
-			team := kit.Row(6, kit.Grow(kit.Field{Input: &teamName, Placeholder: "shop"}), kit.If(len(teams) > 0, pick))
-			return kit.Column(12, desk.Pair(desk.Labelled(text.T("field.team"), team, ""),
-				desk.Labelled(text.T("field.role"), kit.Field{Input: &name, Placeholder: "reviewer"}, "")), rest)
-		},
-		Submit: func(done func(error)) {
-			adopt := api.Adopt{Target: teamName.Trimmed() + "/" + name.Trimmed(), Session: session, ReportsTo: reportsTo, Duty: duty.Trimmed()}
-			desk.Order(d, m, api.OpAdopt, adopt, func(err error) {
-				if done(err); err == nil {
-					d.Say(text.T("seat.done", adopt.Target))
-				}
 			})
 		},
 	})

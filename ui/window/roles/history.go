@@ -38,10 +38,14 @@ func (t *Turns) Draw(d *desk.Desk, m *desk.Machine) kit.Node {
 	})...))}
 }
 
-// history lists the sessions of the role's seat.
+// history lists the sessions of the role's seat, or those that it may hold.
 func (p *page) history(r desk.Role) kit.Node {
 	d := p.d
-	all := p.sessions.Get(d, r.On, api.OpHistory, api.Target{Target: r.Target()}, r.Launch<<16+int64(len(r.PastSessions))+r.On.Orders<<40).Sessions
+	if p.session != r.Session {
+		p.session = r.Session
+		p.sessions.Expire()
+	}
+	all := p.sessions.Get(d, r.On, api.OpHistory, api.Target{Target: r.Target()}, r.On.Orders).Sessions
 	switch {
 	case !p.sessions.Loaded:
 		return desk.Waiting(p.sessions.Err)
@@ -55,12 +59,13 @@ func (p *page) history(r desk.Role) kit.Node {
 			d.Show(640, title, func(func()) kit.Node { return kit.Height(460, turns.Draw(d, r.On)) })
 		}}
 		var action kit.Node = kit.Button{Label: text.T("history.again"), Compact: true, OnTap: func() {
-			d.Ask(danger("again", r.Target(), func(done func(error)) {
-				desk.Order(d, r.On, api.OpAdopt, api.Adopt{Target: r.Target(), Session: s.Session}, done)
-			}))
+			d.Ask(danger("again", r.Target(), func(done func(error)) { takeUp(d, r, s.SessionRef, done) }))
 		}}
-		if s.Session == r.Session {
+		switch {
+		case s.Session == r.Session:
 			action = kit.Chip(look.Tick, text.T("history.current"), look.Good)
+		case s.Missing:
+			action = kit.Chip("", text.T("history.missing"), look.Muted)
 		}
 		return kit.Keyed(s.Session, desk.Line(nil, desk.Brief(title, 160), desk.Dots(desk.HarnessTitle(s.Harness), s.Session, d.Ago(s.LastActivity)), last, action))
 	})...))

@@ -22,6 +22,7 @@ type page struct {
 
 	screen   desk.Query[api.Target, api.Text]
 	sessions desk.Query[api.Target, api.Sessions]
+	session  string // the role's, when sessions was asked
 	handoff  handoff
 	settings settings
 }
@@ -29,7 +30,12 @@ type page struct {
 // New is the page of a place's role.
 func New(d *desk.Desk, at place.Place) desk.Page {
 	p := &page{d: d, at: at, tab: "now"}
-	return desk.Page{Draw: p.draw}
+	return desk.Page{Draw: p.draw, OnShow: func() {
+		p.sessions.Expire()
+		if r, ok := d.Role(at); ok && r.Failed() && len(r.Candidates) > 0 {
+			p.tab = "history"
+		}
+	}}
 }
 
 func (p *page) draw() kit.Node {

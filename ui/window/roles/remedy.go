@@ -53,8 +53,11 @@ func remedies(d *desk.Desk, r desk.Role) ([]kit.Button, bool) {
 	case api.CodeWorktreeGone:
 		return []kit.Button{button("remedy.worktree", mend(api.OpMendWorktree)), button("remedy.folder", func() { moveFolder(d, r) })}, true
 	case api.CodeSessionGone, api.CodeSessionShort, api.CodeWrongSession:
+		if r.Code == api.CodeSessionShort {
+			again = button("remedy.short", func() { takeUp(d, r, api.SessionRef{Session: r.Session}, d.Fail) })
+		}
 		if r.Team != api.Unseated {
-			return []kit.Button{button("remedy.handoff", func() { Rotate(d, r, false) }), again}, r.Code == api.CodeSessionGone
+			return []kit.Button{button("remedy.handoff", func() { Rotate(d, r, false) }), again}, r.Code != api.CodeWrongSession
 		}
 	case api.CodeConfirm:
 		return []kit.Button{button("remedy.confirm", mend(api.OpConfirm))}, true

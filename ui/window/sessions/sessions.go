@@ -110,6 +110,8 @@ func (p *page) row(s api.Session, picked bool) kit.Node {
 			mark = kit.Chip(look.Team, s.Role, look.Accent)
 		case s.Open:
 			mark = kit.Chip(look.Idle, text.T("sessions.open"), look.Good)
+		case s.PastRole != "":
+			mark = kit.Chip(look.History, s.PastRole, look.Muted)
 		case !s.EndedTogether.IsZero():
 			mark = kit.Chip(look.Offline, text.T("sessions.together"), look.Warn)
 		}
@@ -125,14 +127,12 @@ func (p *page) detail(s api.Session) kit.Node {
 		p.turns = &roles.Turns{Of: s.SessionRef}
 	}
 	title := cmp.Or(s.Title, text.T("sessions.untitled"))
-	action := kit.Button{Label: text.T("do.seat"), Style: kit.Primary, OnTap: func() { roles.Seat(p.d, p.m, s.Session, title) }}
-	var show kit.Node
-	if team, role, seated := strings.Cut(s.Role, "/"); seated {
-		show = kit.Button{Label: text.T("sessions.role"), OnTap: p.d.Goer(place.Place{View: place.Role, Machine: p.m.ID(), Team: team, Role: role})}
-		action.Style = kit.Plain
+	action := kit.Button{Label: text.T("do.seat"), Style: kit.Primary, OnTap: func() { roles.Seat(p.d, p.m, s.SessionRef, title) }}
+	if team, role, seated := strings.Cut(s.Role, "/"); seated && team != api.Unseated {
+		action = kit.Button{Label: text.T("sessions.role"), OnTap: p.d.Goer(place.Place{View: place.Role, Machine: p.m.ID(), Team: team, Role: role})}
 	}
 	head := kit.Pad(14, desk.Margin, kit.Column(10,
 		kit.Column(2, kit.Heading(title).Lines(2), kit.Small(desk.Dots(desk.HarnessTitle(s.Harness), p.m.Short(s.Dir), s.Branch, desk.ShortSession(s.Session))).Lines(2)),
-		kit.Flow(8, action, show, kit.If(s.Resume != "", kit.Button{Label: text.T("sessions.resume"), Icon: look.Copy, Style: kit.Quiet, OnTap: func() { p.d.Copy(s.Resume) }}))))
+		kit.Flow(8, action, kit.If(s.Resume != "", kit.Button{Label: text.T("sessions.resume"), Icon: look.Copy, Style: kit.Quiet, OnTap: func() { p.d.Copy(s.Resume) }}))))
 	return kit.Column(0, head, kit.Rule(), kit.Grow(p.turns.Draw(p.d, p.m)))
 }

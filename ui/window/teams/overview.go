@@ -49,7 +49,12 @@ func Overview(d *desk.Desk) desk.Page {
 		case slices.ContainsFunc(d.Machines, func(m *desk.Machine) bool { return m.Phase == link.Connecting }):
 			body = desk.Waiting(nil)
 		}
-		file := kit.Button{Label: text.T("add.file"), Style: kit.Quiet, OnTap: func() { roles.Up(d, d.Machines[0]) }}
+		file := kit.Button{Label: text.T("add.import"), Style: kit.Quiet, Menu: func() []kit.MenuItem {
+			return []kit.MenuItem{
+				{Label: text.T("add.file") + "…", OnTap: func() { roles.Up(d, d.Machines[0]) }},
+				{Label: text.T("add.native") + "…", OnTap: func() { roles.Import(d, d.Machines[0]) }},
+			}
+		}}
 		return desk.Frame(kit.Heading(text.T("nav.teams")), []kit.Node{file, add}, body)
 	}}
 }

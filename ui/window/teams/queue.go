@@ -56,12 +56,16 @@ func notices(d *desk.Desk, t desk.Team) []kit.Node {
 		if n.Kind == api.NoticeTeamIdle {
 			at.View = place.Board
 		}
+		title := who
+		if key := "tray.notice." + string(n.Kind); text.Has(key) {
+			title = text.T(key, who)
+		}
 		seen := func() { desk.Order(d, t.On, api.OpNoticeSeen, api.ID{ID: n.ID}, d.Fail) }
 		show := kit.Button{Label: text.T("do.show"), Compact: true, OnTap: func() {
 			seen()
 			d.Go(at)
 		}}
 		return kit.Keyed(t.Key()+strconv.FormatInt(n.ID, 10),
-			desk.Notice(look.Message, look.Accent, text.T("tray.notice."+string(n.Kind), who), desk.Brief(n.Text, 300), show, desk.Dismiss(seen)))
+			desk.Notice(look.Message, look.Accent, title, desk.Brief(n.Text, 300), show, desk.Dismiss(seen)))
 	})
 }
