@@ -43,7 +43,7 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 	switch {
 	case e.Status == "busy", e.Status == "shell" && fresh && end.open:
 		live.State = harness.Working
-	case end.failure == limitFailure && (fresh && end.resetAt.IsZero() || end.resetAt.After(time.Now())):
+	case end.failure == limitFailure && (fresh || end.resetAt.After(time.Now())):
 		live.State, live.Reason, live.ResetAt = harness.Limited, "hit a usage limit", end.resetAt
 	case end.failure == loginFailure && fresh:
 		live.State, live.Reason, live.LoginError = harness.NeedsYou, "needs a new login or API key", true

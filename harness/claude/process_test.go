@@ -78,12 +78,17 @@ func TestRegistryInAnotherFormatIsUnknown(t *testing.T) {
 	}
 }
 
-func TestLimitEndsAtItsReset(t *testing.T) {
-	for in, want := range map[time.Duration]harness.State{time.Hour: harness.Limited, -time.Second: harness.Idle} {
-		ref, _ := transcript(t, typed("hi"), failed(fmt.Sprintf(`"rate_limit","quotaLimits":{"resetsAt":%d}`, time.Now().Add(in).Unix())))
-		register(t, ref.Home, "500", 30*time.Second)
-		if live, err := New().Observe(lone{args: []string{"claude"}}, harness.Agent{Ref: ref, PID: 7}); live.State != want || err != nil {
-			t.Errorf("reset in %v: %+v, %v", in, live, err)
+func TestLimitOutlivesItsAgentUntilTheReset(t *testing.T) {
+	for _, tt := range []struct {
+		reset, running time.Duration
+		want           harness.State
+	}{
+		{-time.Second, time.Minute, harness.Limited}, {time.Hour, -time.Second, harness.Limited}, {-time.Second, -time.Second, harness.Idle},
+	} {
+		ref, _ := transcript(t, typed("hi"), failed(fmt.Sprintf(`"rate_limit","quotaLimits":{"resetsAt":%d}`, time.Now().Add(tt.reset).Unix())))
+		register(t, ref.Home, "500", tt.running)
+		if live, err := New().Observe(lone{args: []string{"claude"}}, harness.Agent{Ref: ref, PID: 7}); live.State != tt.want || err != nil {
+			t.Errorf("%+v: %+v, %v", tt, live, err)
 		}
 	}
 }
