@@ -3,7 +3,9 @@
 package harnesstest
 
 import (
+	"bytes"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -41,7 +43,9 @@ var OpenCode = Rig{
 	},
 	Shell: openCodeShell,
 	Subagent: func(prompt string) string {
-		return Tool("task", map[string]string{"description": "An errand", "prompt": prompt, "subagent_type": "general"})
+		// Escaped, so that the directives in prompt are the subagent's own.
+		input, _ := json.Marshal(map[string]string{"description": "An errand", "prompt": prompt, "subagent_type": "general"})
+		return Tool("task", json.RawMessage(bytes.ReplaceAll(input, []byte("@"), []byte(`\u0040`))))
 	},
 	Unattended: []string{"--auto"},
 	Ask:        openCodeShell,

@@ -28,7 +28,9 @@ func serveOpenCode(mux *http.ServeMux, model *Model) {
 		case r.Compaction && strings.Contains(r.System, "title generator"):
 			writeChatReply(w, Reply{Text: "A title", Tokens: 1})
 		case call.Header.Get("X-Parent-Session-Id") != "":
-			writeChatReply(w, Reply{Text: "ok from the subagent", Tokens: 1})
+			reply := directed(r)
+			reply.Text, reply.Tokens = "ok from the subagent", 1
+			writeChatReply(w, reply)
 		default:
 			writeChatReply(w, model.answer(call, r))
 		}

@@ -20,7 +20,17 @@ type database struct {
 	path string
 }
 
-func databasePath(home string) string { return filepath.Join(dataDir(home), name+".db") }
+// databasePath allows for builds of other release channels, which put the channel into the name.
+func databasePath(home string) string {
+	dir := dataDir(home)
+	path := filepath.Join(dir, name+".db")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if others, _ := fs.Glob(os.DirFS(dir), name+"-*.db"); len(others) == 1 {
+			return filepath.Join(dir, others[0])
+		}
+	}
+	return path
+}
 
 func readOnly(path string) string { return fileURL(path) + "?mode=ro" }
 

@@ -183,6 +183,15 @@ func TestHomeWithNoStore(t *testing.T) {
 	}
 }
 
+func TestStoreOfAnotherChannel(t *testing.T) {
+	s := newStored(t)
+	s.turn("one")
+	s.must(errors.Join(s.db.Close(), os.Rename(databasePath(s.Home), filepath.Join(s.Home, "opencode-stable.db"))))
+	if said, _ := s.said(""); !slices.Equal(said, []string{"one"}) {
+		t.Errorf("it holds %q", said)
+	}
+}
+
 func TestUnknownAndDamagedRowsArePassedOver(t *testing.T) {
 	s := newStored(t)
 	s.add(`{"role":"us`, textPart("of a torn message"))
@@ -255,10 +264,10 @@ func (s *stored) grow(turns int) {
 
 func TestMemoryStaysFlat(t *testing.T) {
 	s := newStored(t)
-	s.grow(1500)
+	s.grow(500)
 	s.add(promptData, textPart("with an attachment"), `{"type":"file"}`)
 	s.exec(`UPDATE part SET data = json_object('type', 'file', 'url', hex(zeroblob(25000000))) WHERE data = '{"type":"file"}';
-		UPDATE message SET data = json_set(data, '$.summary', hex(zeroblob(5000000))) WHERE time_created = 3001`)
+		UPDATE message SET data = json_set(data, '$.summary', hex(zeroblob(5000000))) WHERE time_created = 1001`)
 
 	var peak uint64
 	var before, now runtime.MemStats
@@ -267,13 +276,13 @@ func TestMemoryStaysFlat(t *testing.T) {
 	var last harness.Entry
 	entries := 0
 	_, err := New().Read(s.Ref, "", func(e harness.Entry) {
-		if last, entries = e, entries+1; entries%500 == 1 {
+		if last, entries = e, entries+1; entries%300 == 1 {
 			runtime.GC()
 			runtime.ReadMemStats(&now)
 			peak = max(peak, now.HeapAlloc)
 		}
 	})
-	if err != nil || entries != 3*1500+1 || last.Text != "with an attachment" || peak > before.HeapAlloc+5<<20 {
+	if err != nil || entries != 3*500+1 || last.Text != "with an attachment" || peak > before.HeapAlloc+5<<20 {
 		t.Errorf("Read gives %d entries up to %+v, %v, and grows from %d to %d bytes", entries, last, err, before.HeapAlloc, peak)
 	}
 

@@ -5,6 +5,7 @@ package opencode
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -21,9 +22,17 @@ func TestTurns(t *testing.T) {
 	a := d.Open(d.Create(d.Setup(d.Rig.Asking...)))
 	a.Talk("the first turn")
 	for _, step := range []func(*harnesstest.Driver, *harnesstest.Running){
-		interruptWithMessageQueued, refuseTool, undo, switchInMidTurn, compactInMidTurn, changeAgent, signalInMidTurn,
+		interruptWithMessageQueued, refuseTool, subagentAsks, undo, switchInMidTurn, compactByHand, compactInMidTurn,
+		changeAgent, signalInMidTurn, loseDatabase, resumeFork,
 	} {
 		step(d, a)
+	}
+}
+
+func interrupt(a *harnesstest.Running) {
+	for _, hint := range []string{"esc interrupt", "esc again to interrupt"} {
+		a.Await(hint)
+		a.Keys("Escape")
 	}
 }
 
@@ -31,17 +40,13 @@ func interruptWithMessageQueued(d *harnesstest.Driver, a *harnesstest.Running) {
 	a.Say("to be interrupted @@hold@@")
 	a.Is(harness.Working)
 	a.Deliver("key1", "key1 was queued")
-	a.Keys("Escape")
-	a.Await("again to interrupt")
-	a.Keys("Escape")
+	interrupt(a)
 	request := d.Heard("key1 was queued")
 	d.Check(strings.Count(request.Text(), "key1 was queued") == 1, "the queued message was doubled")
 	a.Settle()
 
 	a.Say("interrupted for good @@hold@@")
-	a.Keys("Escape")
-	a.Await("again to interrupt")
-	a.Keys("Escape")
+	interrupt(a)
 	a.Settle()
 }
 
@@ -51,6 +56,17 @@ func refuseTool(d *harnesstest.Driver, a *harnesstest.Running) {
 	a.Is(harness.NeedsYou)
 	a.Await("Reject")
 	a.Keys("Escape")
+	a.Settle()
+}
+
+func subagentAsks(d *harnesstest.Driver, a *harnesstest.Running) {
+	outside := d.Write("outside/notes", "not in the project")
+	a.Say("delegate " + d.Rig.Subagent(harnesstest.Tool("read", map[string]string{"filePath": outside})))
+	live := a.Is(harness.NeedsYou)
+	d.Check(live.Session == a.Setup.Session && strings.Contains(live.Reason, "external_directory"), "at a subagent's dialog it shows %+v", live)
+	a.Await("Allow once")
+	a.Keys("Enter")
+	d.Heard("ok from the subagent")
 	a.Settle()
 }
 
@@ -94,6 +110,16 @@ func switchInMidTurn(d *harnesstest.Driver, a *harnesstest.Running) {
 	a.Settle()
 }
 
+func compactByHand(d *harnesstest.Driver, a *harnesstest.Running) {
+	d.Answer(harness.Compacted, "after the user's compaction")
+	before := len(d.Model.Requests())
+	a.Keys("C-x", "c")
+	d.Event(harness.Compacted, a.Setup.Session)
+	a.Settle()
+	request := a.Talk("the next prompt")
+	d.Check(request.Has("after the user's compaction") && len(d.Model.Requests()) == before+2, "the briefing is missing, or began a turn:\n%v", request.Turns)
+}
+
 func compactInMidTurn(d *harnesstest.Driver, a *harnesstest.Running) {
 	d.Answer(harness.Compacting, "keep the ledger")
 	d.Answer(harness.Compacted, "the briefing")
@@ -120,6 +146,45 @@ func signalInMidTurn(d *harnesstest.Driver, a *harnesstest.Running) {
 	a.Is(harness.Working)
 	a.Stop()
 	d.Check(d.History(a.Setup.Ref, "").CutOff && !d.Raised(harness.Quit), "a shutdown in mid-turn counts as the user's doing")
-	choices := d.Open(a.Setup).Live().Choices
-	d.Check(choices == a.Setup.Last, "the choices %+v came back as %+v", a.Setup.Last, choices)
+}
+
+// loseDatabase has every kind of row that the steps before it left go through the vault.
+func loseDatabase(d *harnesstest.Driver, a *harnesstest.Running) {
+	rows := func() (all []string) {
+		d.Must(inDatabase(d.Ctx, a.Setup.Home, func(db *database) (err error) {
+			all, err = db.strings(`SELECT p.id FROM session s JOIN part p ON p.session_id = s.id WHERE ? IN (s.id, s.parent_id) ORDER BY p.id`, a.Setup.Session)
+			return err
+		}))
+		return all
+	}
+	before := rows()
+	entries, _ := d.Entries(a.Setup.Ref, "")
+	d.Must(d.Harness.Backup(d.Ctx, a.Setup.Ref, d.Path("vault")))
+	d.Must(os.RemoveAll(a.Setup.Home))
+	did, err := d.Harness.PutBack(d.Ctx, a.Setup, d.Path("vault"))
+	d.Must(err)
+	again, _ := d.Entries(a.Setup.Ref, "")
+	d.Check(did != "" && slices.Equal(rows(), before) && slices.Equal(again, entries), "PutBack (%q) gives %v for %v", did, again, entries)
+	d.Check(d.History(a.Setup.Ref, "").CutOff && a.Receipt("", "key3") == harness.Arrived, "Regroup's marks were lost on the way")
+}
+
+func resumeFork(d *harnesstest.Driver, a *harnesstest.Running) {
+	s := a.Setup
+	var err error
+	s.Session, err = d.Harness.Fork(d.Ctx, s)
+	d.Must(err)
+	fork := d.Open(s)
+	d.Check(fork.Live().Choices == s.Last, "the choices %+v came back as %+v", s.Last, fork.Live().Choices)
+	request := fork.Talk("in the fork")
+	d.Check(request.Has("the briefing") && request.Has("and later") && !request.Has("the first turn"), "the fork is not compacted as its parent is:\n%v", request.Turns)
+
+	// The user switches Regroup's plugin off.
+	fork.Keys("C-p")
+	fork.Await("Commands")
+	fork.Submit("Plugins")
+	fork.Await("internal:")
+	fork.Type("regroup")
+	fork.Keys("Space")
+	live := fork.Until("without its plugin", func(l harness.Live) bool { return l.Lost != "" })
+	d.Check(live.Session == s.Session && d.Holder(s.Ref) == fork.Agent().PID && !d.Raised(harness.Quit), "without its plugin it shows %+v", live)
 }
