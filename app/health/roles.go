@@ -101,7 +101,7 @@ var passing = []string{
 	"_", "PWD", "OLDPWD", "SHLVL", "PS1", "COLUMNS", "LINES", "TERM*", "COLOR*", "LS_COLORS", "LESS*", "WINDOWID", "STY", "GPG_TTY",
 	"SSH_*", "XDG_*", "DBUS_*", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "LC_*", "VTE_*", "GNOME_*", "GTK_*", "GDM*", "QT_*", "KDE_*", "KONSOLE_*",
 	"KITTY_*", "ALACRITTY_*", "WEZTERM_*", "GHOSTTY_*", "ITERM_*", "WT_*", "VSCODE_*", "ZELLIJ*", "DESKTOP_*", "SESSION_MANAGER", "SYSTEMD_*",
-	"INVOCATION_ID", "JOURNAL_STREAM", "XPC_*", "__CF*", "REGROUP_*", "CLAUDE_*", "CODEX_*", "OPENCODE*",
+	"INVOCATION_ID", "JOURNAL_STREAM", "XPC_*", "__CF*", "REGROUP_*", "CLAUDE_*", "CODEX_*", "OPENCODE*", "npm_config_fetch_*",
 }
 
 // checkVariables names, and never shows, those that an agent has now and would lack after a login.

@@ -144,6 +144,8 @@ func willWork(c *app.Core, seat store.Seat) string {
 		return ""
 	case seat.Session.CutOff:
 		return "its last turn was cut off"
+	case c.Store.HadJobs(seat.SessionRow):
+		return "its background work ended with it"
 	case n == 1:
 		return "a message waits for it"
 	case n > 1:

@@ -159,6 +159,7 @@ func (m *Model) answer(call *http.Request, r Request) Reply {
 
 var (
 	toolDirective   = regexp.MustCompile(`(?s)@@tool:([\w.-]+)\s*(\{.*?\})?@@`)
+	quoted          = regexp.MustCompile(`(?m)^> .*$`)
 	tokensDirective = regexp.MustCompile(`@@tokens:(\d+)@@`)
 )
 
@@ -166,6 +167,8 @@ func directed(r Request) Reply {
 	if r.Compaction {
 		return Reply{}
 	}
+	// A briefing quotes earlier prompts, whose directives must not fire again.
+	r.Prompt = quoted.ReplaceAllString(r.Prompt, "")
 	reply := Reply{
 		Hold:  r.Calls == 0 && strings.Contains(r.Prompt, "@@hold@@"),
 		Limit: strings.Contains(r.Prompt, "@@limit@@"),
