@@ -95,13 +95,13 @@ func (b *board) column(c *column) kit.Node {
 		}
 	}
 	list := kit.Scroll{Key: string(c.state) + " " + b.role, Kid: kit.Inset(0, 6, 6, 6, cards), OnEnd: more}
-	return kit.Grow(kit.Box{Fill: look.Well, Radius: 8, Kid: kit.Drop{
+	return kit.Grow(kit.Box{Fill: look.Side, Radius: 8, Kid: kit.Drop{
 		Key: string(c.state), OnDrop: func(id int64) { b.move(id, c.state, 0) }, Kid: kit.Column(0, head, kit.Grow(list)),
 	}})
 }
 
 func (b *board) card(t api.Task, title kit.Text) kit.Node {
-	back := kit.Box{Fill: look.Card, Line: look.Line, Radius: 7}
+	back := kit.Box{Fill: look.Raised, Line: look.Line, Radius: 7}
 	if t.ID == b.picked {
 		back.Line = look.Accent
 	}

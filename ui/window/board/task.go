@@ -39,6 +39,7 @@ func show(d *desk.Desk, at place.Place, id int64, comment *kit.Input) {
 	}
 	d.Show(720, text.T("board.task", desk.Number(id)), func(func()) kit.Node {
 		team, _ := d.Team(at)
+		team.On = m // also once the team is gone
 		t := detail.Live(d, m, api.OpTask, api.ID{ID: id})
 		messages := log.Live(d, m, api.OpMessages, api.MessageQuery{Team: at.Team, Task: id, Limit: 100}).Messages
 		if !detail.Loaded {
@@ -79,7 +80,7 @@ func activity(history []api.TaskEvent, messages []api.Message) kit.Node {
 		entries = append(entries, entry{e.At, look.Person, desk.Who(e.By), e.Change, e.Comment})
 	}
 	for _, m := range messages {
-		entries = append(entries, entry{m.At, look.Message, desk.Who(m.From), text.T("messages.to", desk.Who(m.To)), m.Text})
+		entries = append(entries, entry{m.At, look.Message, desk.Who(m.From), desk.To(m.To), m.Text})
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.at.Compare(b.at) })
 	return kit.Column(10, kit.Each(entries, func(e entry) kit.Node {

@@ -1,6 +1,8 @@
 package desk
 
 import (
+	"strings"
+
 	"regroup/app/api"
 	"regroup/ui/place"
 	"regroup/ui/text"
@@ -58,7 +60,7 @@ func Notice(g look.Glyph, c look.Color, title, detail string, actions ...kit.Nod
 	icon := kit.Pad(2, 0, kit.Icon(g, 16, c))
 	actions = Where(actions, func(n kit.Node) bool { return n != nil })
 	return kit.Pad(10, 14, kit.Sized(func(width float32) kit.Node {
-		if buttons := kit.Row(8, actions...); kit.Wants(buttons) < width*0.45 {
+		if buttons := kit.Row(8, actions...); width-kit.Wants(buttons) > max(240, width*0.55) {
 			return kit.Row(12, kit.Grow(kit.RowTop(10, icon, kit.Grow(words))), kit.Rigid(buttons))
 		}
 		return kit.RowTop(10, icon, kit.Grow(kit.Column(8, words, kit.Flow(8, actions...))))
@@ -104,7 +106,7 @@ func More(name string, menu func() []kit.MenuItem) kit.Node {
 func Avatar(name string, size float32) kit.Node {
 	initial := ""
 	for _, r := range name {
-		initial = Sentence(string(r))
+		initial = strings.ToUpper(string(r))
 		break
 	}
 	return kit.Size(size, size, kit.Box{Fill: look.AccentWash, Radius: size / 4,

@@ -3,11 +3,10 @@ package desk
 import (
 	"cmp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"regroup/app/api"
 	"regroup/ui/text"
@@ -107,11 +106,12 @@ func Number(id int64) string { return "#" + strconv.FormatInt(id, 10) }
 // Sentence begins a text of the core's with a capital, unless it begins with a name or a path.
 func Sentence(s string) string {
 	word, _, _ := strings.Cut(s, " ")
-	if s == "" || word == "tmux" || word == "ssh" || strings.ContainsFunc(strings.TrimRight(word, ":,"), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	word = strings.TrimRight(word, ":,")
+	programs := []string{"", "tmux", "ssh", "git", "regroup", "claude", "codex", "opencode"}
+	if slices.Contains(programs, word) || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		return s
 	}
-	first, size := utf8.DecodeRuneInString(s)
-	return string(unicode.ToUpper(first)) + s[size:]
+	return strings.ToUpper(s[:1]) + s[1:]
 }
 
 // Who names the sender or receiver of something.
@@ -123,6 +123,14 @@ func Who(name string) string {
 		return "Regroup"
 	}
 	return name
+}
+
+// To names the receiver of a message.
+func To(name string) string {
+	if name == api.User {
+		return text.T("messages.to_you")
+	}
+	return text.T("messages.to", name)
 }
 
 // HarnessTitle is the name that a harness's makers give it.
@@ -138,10 +146,23 @@ func ShortSession(id string) string {
 	return id[:8] + "…" + id[len(id)-4:]
 }
 
-// Names lists a few names, and counts the rest.
+// Names lists a few names, and counts the rest. Roles of one team share its name: "shop: lead, api; blog: editor".
 func Names(names []string) string {
-	const most = 6
-	list := strings.Join(names[:min(len(names), most)], text.T("list.comma"))
+	const most = 8
+	list, last := "", ""
+	for i, name := range names[:min(len(names), most)] {
+		team, role, ok := strings.Cut(name, "/")
+		gap := text.T("list.comma")
+		if ok && team == last {
+			name = role
+		} else if ok {
+			name, gap = team+": "+role, "; "
+		}
+		if last = team; i > 0 {
+			list += gap
+		}
+		list += name
+	}
 	if len(names) > most {
 		return text.N("list.more", len(names)-most, list)
 	}

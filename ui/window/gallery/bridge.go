@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"slices"
 
 	"regroup/app/api"
 	"regroup/ui/window/desk"
@@ -30,7 +31,11 @@ func (s *sample) answer(r api.Request, out *json.Encoder) any {
 		if _ = json.Unmarshal(r.Params, &order); !order.DryRun {
 			_ = out.Encode(api.Frame{Status: &newSample("shop").status})
 		}
-		return api.Outcomes{Roles: []api.Outcome{{Team: "shop", Role: "api", Outcome: api.Planned, WillWork: "its last turn was cut off"}}}
+		var plan api.Outcomes
+		if slices.Contains(order.Targets, "shop/api") {
+			plan.Roles = []api.Outcome{{Team: "shop", Role: "api", Outcome: api.Planned, WillWork: "its last turn was cut off"}}
+		}
+		return plan
 	case api.OpTasks.Name:
 		var q api.TaskQuery
 		_ = json.Unmarshal(r.Params, &q)

@@ -80,7 +80,12 @@ func (s *Stage) openMenu(anchor rect, items []MenuItem) {
 		}
 		menu := raised(8, Pad(4, 4, Scroll{Kid: Column(0, lines...)}))
 		return drawing(func(sc *scene, window rect) {
-			put(sc, l, window, func() *outside { return newOutside(l) })
+			put(sc, l, window, func() *catcher {
+				return newCatcher(func() {
+					l.Close()
+					s.Redraw()
+				})
+			})
 			size := menu.measure(360).Max(fyne.NewSize(max(anchor.w, 160), 0))
 			size.Height = min(size.Height, 420)
 			menu.place(sc, beside(anchor, size, window))
@@ -90,25 +95,21 @@ func (s *Stage) openMenu(anchor rect, items []MenuItem) {
 	s.Redraw()
 }
 
-// outside closes a menu on a click beside it.
-type outside struct {
+// catcher takes the clicks on an area that has nothing to press.
+type catcher struct {
 	widget.BaseWidget
-	layer *Layer
+	onTap func()
 }
 
-func newOutside(l *Layer) *outside {
-	o := &outside{layer: l}
-	o.ExtendBaseWidget(o)
-	return o
+func newCatcher(onTap func()) *catcher {
+	c := &catcher{onTap: onTap}
+	c.ExtendBaseWidget(c)
+	return c
 }
 
-func (o *outside) Tapped(*fyne.PointEvent) {
-	o.layer.Close()
-	o.layer.scene.stage.Redraw()
-}
+func (c *catcher) Tapped(*fyne.PointEvent)          { c.onTap() }
+func (c *catcher) TappedSecondary(*fyne.PointEvent) { c.onTap() }
 
-func (o *outside) TappedSecondary(e *fyne.PointEvent) { o.Tapped(e) }
-
-func (o *outside) CreateRenderer() fyne.WidgetRenderer {
+func (c *catcher) CreateRenderer() fyne.WidgetRenderer {
 	return widget.NewSimpleRenderer(canvas.NewRectangle(shade("")))
 }

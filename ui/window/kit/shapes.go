@@ -79,7 +79,7 @@ func Meter(part float32, c look.Color) Node {
 
 // Chip is a short fact on a wash of its colour.
 func Chip(g look.Glyph, label string, c look.Color) Node {
-	return Height(20, Box{Fill: look.Wash(c), Radius: 5, Kid: Pad(0, 6, Row(4, Icon(g, 12, c), Small(label).In(c)))})
+	return Height(20, Box{Fill: look.Wash(c), Radius: 5, Kid: Pad(0, 6, Row(4, Icon(g, 12, c), Small(label).In(c).OrNothing()))})
 }
 
 // Branch draws a row's part of a tree. Each entry of goesOn is a level: whether its line continues below this row.

@@ -96,7 +96,7 @@ func beside(anchor rect, size fyne.Size, window rect) rect {
 	const margin = 6
 	r := rect{anchor.x, anchor.y + anchor.h + 4, size.Width, min(size.Height, window.h-2*margin)}
 	if r.x+r.w > window.w-margin {
-		r.x = max(margin, anchor.x+anchor.w-r.w)
+		r.x = max(margin, min(anchor.x+anchor.w, window.w-margin)-r.w)
 	}
 	if r.y+r.h > window.h-margin {
 		r.y = max(margin, anchor.y-4-r.h)
@@ -223,5 +223,7 @@ func (n backed) place(s *scene, r rect) {
 	n.Node.place(s, r)
 }
 
-// Toast is a passing notice.
-func Toast(n Node) Node { return raised(8, n) }
+// Toast is a passing notice. A click on it does not reach what lies beneath.
+func Toast(n Node) Node {
+	return raised(8, backed{drawing(func(s *scene, r rect) { put(s, "toast", r, func() *catcher { return newCatcher(func() {}) }) }), n})
+}

@@ -2,7 +2,10 @@
 package look
 
 import (
+	"bytes"
+	"encoding/binary"
 	"image/color"
+	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -151,7 +154,21 @@ func (Theme) Size(name fyne.ThemeSizeName) float32 {
 }
 
 // Font implements fyne.Theme.
-func (Theme) Font(style fyne.TextStyle) fyne.Resource { return theme.DefaultTheme().Font(style) }
+func (Theme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return mono()
+	}
+	return theme.DefaultTheme().Font(style)
+}
+
+// mono is Fyne's fixed-width font with a deeper descent. Fyne rounds the baseline down, and at most sizes cuts the underscore off.
+var mono = sync.OnceValue(func() fyne.Resource {
+	const tableOffset, descender = 8, 6 // in an OpenType table record, and in the hhea table
+	font := bytes.Clone(theme.DefaultTextMonospaceFont().Content())
+	field := font[binary.BigEndian.Uint32(font[bytes.Index(font, []byte("hhea"))+tableOffset:])+descender:]
+	binary.BigEndian.PutUint16(field, uint16(int16(binary.BigEndian.Uint16(field))*3/2))
+	return fyne.NewStaticResource("mono.ttf", font)
+})
 
 // Icon implements fyne.Theme.
 func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }

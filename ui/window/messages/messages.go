@@ -102,7 +102,7 @@ func (p *page) message(m api.Message, width float32) kit.Node {
 		if m.From == api.User {
 			face = kit.Size(avatar, avatar, kit.Box{Fill: look.Chosen, Radius: avatar / 4, Kid: kit.Center(kit.Icon(look.Person, 16, look.Muted))})
 		}
-		who := kit.Row(6, kit.Body(desk.Who(m.From)).Bold(), kit.Small(text.T("messages.to", desk.Who(m.To))), kit.Rigid(kit.Small(desk.Clock(m.At)).In(look.Faint)),
+		who := kit.Row(6, kit.Body(desk.Who(m.From)).Bold(), kit.Small(desk.To(m.To)), kit.Rigid(kit.Small(desk.Clock(m.At)).In(look.Faint)),
 			kit.If(m.Note, kit.Rigid(kit.Chip(look.Note, text.T("messages.note"), look.Muted))),
 			kit.If(m.Task != 0, kit.Rigid(kit.Chip(look.Board, desk.Number(m.Task), look.Muted))))
 		cancel := kit.Button{Label: text.T("messages.cancel"), Compact: true, Style: kit.Quiet,

@@ -41,7 +41,7 @@ func (h *handoff) draw(d *desk.Desk, r desk.Role) kit.Node {
 		h.draft.Set(shown.Markdown)
 		d.Focus(&h.draft)
 	}}
-	ask := kit.If(r.Running(), kit.Button{Label: text.T("handoff.request"), OnTap: func() {
+	ask := kit.If(r.Running(), kit.Button{Label: text.T("handoff.request"), Disabled: r.Action != "", OnTap: func() {
 		desk.Order(d, r.On, api.OpRequestHandoff, api.Target{Target: r.Target()}, d.Told(text.T("handoff.requested", r.Target())))
 	}})
 	if len(versions) == 0 {
@@ -57,10 +57,7 @@ func (h *handoff) draw(d *desk.Desk, r desk.Role) kit.Node {
 	remarks := func(g look.Glyph, c look.Color, key string, lines []string) kit.Node {
 		return kit.If(len(lines) > 0, desk.Callout(g, c, text.T(key), "• "+strings.Join(lines, "\n• ")))
 	}
-	var about string
-	if shown.Version > 0 {
-		about = desk.Dots("v"+strconv.Itoa(shown.Version), desk.Who(shown.By), d.Ago(shown.At), r.HandoffFile)
-	}
+	about := desk.Dots("v"+strconv.Itoa(shown.Version), desk.Who(shown.By), d.Ago(shown.At), r.HandoffFile)
 	var mark kit.Node
 	switch {
 	case shown.Archived:
@@ -68,8 +65,11 @@ func (h *handoff) draw(d *desk.Desk, r desk.Role) kit.Node {
 	case r.HandoffStale && h.version == 0:
 		mark = kit.Chip(look.History, text.T("handoff.stale"), look.Warn)
 	}
-	return desk.Sheet("handoff", sheetWidth,
-		kit.Row(8, kit.Width(170, pick), kit.Spring(), brief, ask, edit),
+	bar := kit.Row(8, kit.Width(170, pick), kit.Spring(), brief, ask, edit)
+	if shown.Version == 0 {
+		return desk.Sheet("handoff", sheetWidth, bar, desk.Callout(look.Info, look.Muted, text.T("handoff.closed"), text.T("handoff.closed.hint")))
+	}
+	return desk.Sheet("handoff", sheetWidth, bar,
 		desk.Problem(h.shown.Err),
 		remarks(look.Alert, look.Warn, "handoff.weak", shown.Weak),
 		remarks(look.History, look.Muted, "handoff.drift", shown.Drift),

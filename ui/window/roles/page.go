@@ -63,6 +63,9 @@ func (p *page) draw() kit.Node {
 	title := kit.Row(4, up, kit.Icon(look.Right, 14, look.Faint), kit.Pad(0, 4, kit.Heading(r.Name)), kit.Rigid(r.Sign().Chip()))
 	first := Main(d, r)
 	first.Style = kit.Primary
+	if r.Known() && r.Action != "" {
+		title = kit.Row(8, title, kit.Small(desk.Sentence(r.Action)+"…").In(look.Accent))
+	}
 	return desk.Frame(title, []kit.Node{kit.If(first.Label != "", first), desk.More(r.Target(), Menu(d, r))},
 		kit.Column(0, kit.Inset(6, 10, 0, 10, kit.Tabs(p.tab, tabs, func(tab string) { p.tab = tab })), kit.Rule(), kit.Grow(body)))
 }
@@ -73,8 +76,6 @@ func (p *page) now(t desk.Team, r desk.Role) kit.Node {
 	switch sign := r.Sign(); {
 	case r.NeedsUser():
 		trouble = kit.Box{Fill: look.Wash(sign.Color), Radius: 8, Kid: Trouble(p.d, r, cmp.Or(r.Why(), sign.Word))}
-	case r.Known() && r.Action != "":
-		trouble = desk.Callout(look.Starting, look.Accent, desk.Sentence(r.Action)+"…", "")
 	case r.Known() && r.Reason != "":
 		trouble = desk.Callout(sign.Glyph, sign.Color, r.Why(), desk.Sentence(r.Remedy))
 	}

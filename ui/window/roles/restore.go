@@ -86,9 +86,9 @@ func planned(r desk.Role, step api.Outcome, paused bool) kit.Node {
 	var chip kit.Node
 	switch {
 	case step.Outcome == api.Failed:
-		chip = kit.Chip(look.Alert, text.T("restore.will_fail"), look.Bad)
+		chip = kit.Chip(look.Alert, text.T("restore.one_fails"), look.Bad)
 	case !paused && (step.WillWork != "" || step.Outcome == "" && WillWork(r)):
-		chip = kit.Chip(look.Working, text.T("restore.will_work"), look.Accent)
+		chip = kit.Chip(look.Working, text.T("restore.one_works"), look.Accent)
 	}
 	detail := desk.Dots(desk.HarnessTitle(r.Harness), r.On.Short(r.Dir), r.Title)
 	if step.Reason != "" {

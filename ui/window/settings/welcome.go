@@ -81,7 +81,7 @@ func (w *Welcome) Draw() kit.Node {
 	first := kit.Button{Label: text.T("welcome.create"), Style: kit.Primary, Disabled: true}
 	if m := d.OrFirst(nil); m != nil {
 		found := m.Roles(func(r desk.Role) bool { return r.Team == api.Unseated && r.Session != "" })
-		parts = append(parts, w.faults(m), harnesses(d, m), w.agents(found))
+		parts = append(parts, w.faults(m), kit.If(len(found) > 0, w.agents(found)), harnesses(d, m), kit.If(len(found) == 0, w.agents(nil)))
 		first.Disabled, first.OnTap = m.Client == nil, func() {
 			w.finish()
 			roles.Add(d, m, "")

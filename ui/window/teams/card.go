@@ -97,9 +97,13 @@ func branches(all []api.Role, i int) []bool {
 func row(d *desk.Desk, r desk.Role, goesOn []bool) kit.Node {
 	sign, first := r.Sign(), roles.Main(d, r)
 	first.IconOnly, first.Compact, first.Style = true, true, kit.Quiet
-	who := kit.Column(1,
-		kit.Row(8, kit.Body(r.Name).Bold(), kit.Rigid(kit.Small(desk.HarnessTitle(r.Harness)).In(look.Faint)), kit.Rigid(chips(d, r))),
-		doing(r))
+	who := kit.Column(1, kit.Height(20, kit.Sized(func(width float32) kit.Node {
+		name, harness, marks := kit.Body(r.Name).Bold(), kit.Small(desk.HarnessTitle(r.Harness)).In(look.Faint), chips(d, r, true)
+		if kit.Wants(kit.Row(8, name, harness, marks)) > width {
+			marks = chips(d, r, false)
+		}
+		return kit.Row(8, name, harness, kit.Rigid(marks))
+	})), doing(r))
 	return kit.Press{Name: r.Target(), Radius: 6, OnTap: d.Goer(r.Place()), Menu: roles.Menu(d, r),
 		Kid: kit.Inset(0, 8, 0, 14, kit.Sized(func(width float32) kit.Node {
 			seat := kit.Column(1, kit.Small(r.On.Short(r.Dir)).Tail(), kit.Code(desk.ShortSession(r.Session)).Sized(11).In(look.Faint))
@@ -125,22 +129,26 @@ func doing(r desk.Role) kit.Node {
 	return kit.Small(cmp.Or(r.Lacks, r.Title, r.Duty)).OrNothing()
 }
 
-func chips(d *desk.Desk, r desk.Role) kit.Node {
-	var advice kit.Node
+// chips are a role's waiting messages and its most pressing remark, which is worded where there is room.
+func chips(d *desk.Desk, r desk.Role, worded bool) kit.Node {
+	var remark desk.Sign
 	switch {
 	case r.Check != nil && r.Check.State != api.CheckAnswered:
-		advice = roles.CheckSign(r.Check.State).Chip()
+		remark = roles.CheckSign(r.Check.State)
 	case r.CutOff && r.State == api.Offline:
-		advice = kit.Chip(look.Pause, text.T("role.cut_off"), look.Warn)
+		remark = desk.Sign{Glyph: look.Pause, Color: look.Warn, Word: text.T("role.cut_off")}
 	case r.Advice != nil:
 		name, _ := roles.Advice(d, r)
-		advice = kit.Chip(look.Advice, name, look.Accent)
+		remark = desk.Sign{Glyph: look.Advice, Color: look.Accent, Word: name}
+	}
+	if !worded {
+		remark.Word = ""
 	}
 	color := look.Muted
 	if r.Held > 0 {
 		color = look.Warn
 	}
-	return kit.Row(4, kit.If(r.Queued+r.Held > 0, kit.Chip(look.Message, strconv.Itoa(r.Queued+r.Held), color)), advice)
+	return kit.Row(4, kit.If(r.Queued+r.Held > 0, kit.Chip(look.Message, strconv.Itoa(r.Queued+r.Held), color)), kit.If(remark.Glyph != "", remark.Chip()))
 }
 
 // gauge is how full a role's context is: a part where the window's size is known, and else a count.
