@@ -21,7 +21,7 @@ const compactTimeout = 15 * time.Minute
 // Compact loads the closed thread in an app server, since nothing outside can make a running Codex compact.
 func (*Harness) Compact(ctx context.Context, s harness.Setup, _ harness.Agent, keep string) error {
 	user, err := learn(ctx, s)
-	if err != nil {
+	if err := cmp.Or(err, checkIndex(ctx, s)); err != nil {
 		return err
 	}
 	config, err := threadConfig(s)

@@ -2,18 +2,12 @@ package codex
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	_ "github.com/glebarez/go-sqlite" // the "sqlite" driver
 
 	"regroup/harness"
 	"regroup/harness/jsonl"
@@ -101,16 +95,18 @@ func (*Harness) Receipts(ctx context.Context, ref harness.Ref, since string, key
 			}
 		}
 	}
-	database, err := queueFile(ref.Home)
+	database, err := databaseIn(ref.Home, "queue")
 	if err != nil {
 		return nil, err
 	}
-	waiting, err := waitingIn(ctx, database, ref.Session)
+	waiting, err := column(ctx, database, "SELECT payload_json FROM queued_items WHERE thread_id = ?", ref.Session)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", database, err)
+		return nil, err
 	}
 	note(harness.Waiting, func(key string) bool {
-		return slices.ContainsFunc(waiting, func(payload string) bool { return strings.Contains(payload, key) })
+		return slices.ContainsFunc(waiting, func(payload string) bool {
+			return strings.Contains(payload, `"`+clientPrefix) && strings.Contains(payload, key)
+		})
 	})
 	if err := linesSince(ref, since, func(l jsonl.Line) {
 		note(harness.Arrived, func(key string) bool { return bytes.Contains(l.Head, []byte(key)) && carries(l, key) })
@@ -162,44 +158,4 @@ func linesSince(ref harness.Ref, since string, each func(jsonl.Line)) error {
 		}
 	}
 	return nil
-}
-
-// queueFile returns the queue's database in its newest schema, or "".
-func queueFile(home string) (string, error) {
-	config, err := readConfig(filepath.Join(home, configFile))
-	dir := home
-	if filepath.IsAbs(config.SQLiteHome) {
-		dir = config.SQLiteHome
-	}
-	return slices.MaxFunc(append(glob(dir, "queue_*.sqlite"), ""), func(a, b string) int {
-		return cmp.Or(len(a)-len(b), strings.Compare(a, b))
-	}), err
-}
-
-// waitingIn returns Regroup's messages in a thread's queue, as Codex stores them.
-func waitingIn(ctx context.Context, database, thread string) ([]string, error) {
-	if database == "" {
-		return nil, nil
-	}
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: database, RawQuery: "mode=ro&_pragma=busy_timeout(2000)"}).String())
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	rows, err := db.QueryContext(ctx, "SELECT payload_json FROM queued_items WHERE thread_id = ?", thread)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var payloads []string
-	for rows.Next() {
-		var payload string
-		if err := rows.Scan(&payload); err != nil {
-			return nil, err
-		}
-		if strings.Contains(payload, `"`+clientPrefix) {
-			payloads = append(payloads, payload)
-		}
-	}
-	return payloads, rows.Err()
 }

@@ -28,7 +28,7 @@ func (h *Harness) Create(ctx context.Context, s harness.Setup) (string, error) {
 // Fork stores a thread that continues s.Session.
 func (h *Harness) Fork(ctx context.Context, s harness.Setup) (string, error) {
 	parent, err := h.tailOf(s.Ref)
-	if err != nil {
+	if err := cmp.Or(err, checkIndex(ctx, s)); err != nil {
 		return "", err
 	}
 	// Left alone, a fork would take the configured model.
@@ -85,7 +85,7 @@ func chosenModel(s harness.Setup) string {
 // Command returns what resumes the thread in a process of its own.
 func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command, error) {
 	user, err := learn(ctx, s)
-	if err != nil {
+	if err := cmp.Or(err, checkIndex(ctx, s)); err != nil {
 		return harness.Command{}, err
 	}
 	all := h.lastMode(s).applyTo(parse(s.Args).without(func(o option) bool { return o.is(flagModel, flagNoDaemon) }))

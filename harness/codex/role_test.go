@@ -12,6 +12,16 @@ import (
 	"regroup/harness/harnesstest"
 )
 
+// rewind takes back the last prompt.
+func rewind(pane harnesstest.Pane) {
+	for _, hint := range []string{"to edit previous message", "rewind ·"} {
+		pane.Keys("Escape")
+		pane.Await(hint)
+	}
+	pane.Keys("Enter")
+	pane.Await("Conversation reverted")
+}
+
 // A rewind raises the hook of an exit, and a side chat takes a lock like a new session.
 func TestARoleComesBackAfterARewindASideChatAndANarrowerMode(t *testing.T) {
 	t.Parallel()
@@ -37,12 +47,7 @@ func TestARoleComesBackAfterARewindASideChatAndANarrowerMode(t *testing.T) {
 		return stored.mode.readOnly()
 	})
 	pane.Await("Permission selection requested")
-	for _, hint := range []string{"to edit previous message", "rewind ·"} {
-		pane.Keys("Escape")
-		pane.Await(hint)
-	}
-	pane.Keys("Enter")
-	pane.Await("Conversation reverted")
+	rewind(pane)
 	m.Reboot()
 	restore()
 
