@@ -148,7 +148,7 @@ func TestPastSessionsAreKeptToASizeAndCurrentOnesAlways(t *testing.T) {
 	if copied(first) || !copied(s.Role("shop/lead").Session) {
 		t.Fatal("forget deleted the wrong copy")
 	}
-	s.says(s.Refused(1, "forget", "../.."), "no copy")
+	s.says(s.Refused(1, "forget", ".."), "no copy")
 	s.Write(".config/regroup/config.toml", "vault_mb = 0\n")
 	second := next("third")
 	s.Wait("the past session to be pruned", func() bool { return !copied(second) })
