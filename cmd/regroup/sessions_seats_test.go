@@ -1,0 +1,176 @@
+//go:build linux
+
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"regroup/app/api"
+	"regroup/harness/harnesstest"
+)
+
+// refusedHere runs a command of Regroup's in a terminal, where it must fail, and returns what it printed.
+func (d userDesk) refusedHere(args ...string) string {
+	d.t.Helper()
+	p := d.Terminal(d.dir, append([]string{"sh", "-c", `regroup "$@"; echo "exit $?"; exec cat`, "sh"}, args...)...)
+	p.Await("exit 1")
+	return p.Screen()
+}
+
+func TestRunAndResumeInTheUsersTerminal(t *testing.T) {
+	t.Parallel()
+	for _, rig := range harnesstest.Rigs {
+		t.Run(rig.Name, func(t *testing.T) {
+			d := newUserDesk(t)
+			role := d.converse(d.Terminal(d.dir, "regroup", "run", rig.Name, "--model", rig.OtherModel), rig, "started with run")
+			first := d.Heard("started with run")
+			tools := slices.ContainsFunc(first.Tools, func(name string) bool { return strings.HasSuffix(name, "team_status") })
+			d.want(tools && role.Tmux == nil && strings.HasSuffix(rig.OtherModel, first.Model), "%+v with %s and %q", role, first.Model, first.Tools)
+			d.wantIn(d.refusedHere("resume", role.Name), "running already")
+
+			d.Reboot()
+			p := d.Terminal(d.dir, "regroup", "resume")
+			d.AwaitState(role.Name, api.Idle)
+			p.Await(rig.Ready)
+			next := p.Say("taken up with resume")
+			d.want(next.Session == role.Session && next.Has("started with run") && next.Model == first.Model, "it went on in %s with %s", next.Session, next.Model)
+		})
+	}
+}
+
+func TestResumeAsksAndRefuses(t *testing.T) {
+	d := newStandInDesk(t)
+	d.wantIn(d.Refused(2, "run", "claude"), "terminal")
+	d.wantIn(d.Refused(2, "resume"), "terminal")
+	d.wantIn(d.refusedHere("run", "cloud"), "did you mean claude?")
+	d.wantIn(d.refusedHere("run", "claude", "--continue"), "picks a session")
+	d.wantIn(d.refusedHere("resume"), "no agent of "+d.dir+" is offline")
+	d.wantIn(d.refusedHere("resume", "--session", "0123456789"), "no session has the id")
+	d.want(len(d.unseated()) == 0, "a refused start left a role: %+v", d.unseated())
+
+	d.Add("shop/lead", "claude", d.dir)
+	_, flagged := d.byHand("the second of this folder", "claude", "--append-system-prompt", "Be brief.")
+	_, dismissed := d.byHand("no role has this one", "claude", "--permission-mode", "plan")
+	d.Regroup("dismiss", dismissed.Name)
+	d.wantIn(d.refusedHere("resume", "--session", dismissed.Session), "open in another terminal")
+
+	d.Reboot()
+	p := d.Terminal(d.dir, "regroup", "resume")
+	p.Await("Which one?")
+	d.wantIn(p.Screen(), "1  shop/lead", "2  "+flagged.Name, "the second of this folder")
+	p.Keys("7", "Enter", "2", "Enter")
+	p.Await("--append-system-prompt")
+	p.Keys("y", "Enter")
+	d.want(d.AwaitState(flagged.Name, api.Idle).Session == flagged.Session, "%+v", d.Role(flagged.Name))
+	d.Terminal(d.dir, "regroup", "resume")
+	d.want(d.AwaitState("shop/lead", api.Idle).Tmux == nil, "it is not in the user's terminal")
+
+	again := d.converse(d.Terminal(d.Home, "regroup", "resume", "--session", dismissed.Session), harnesstest.Claude, "from another folder")
+	d.want(again.Session == dismissed.Session && again.Dir == d.dir && slices.Equal(again.Args, dismissed.Args), "%+v", again)
+}
+
+func TestAdopt(t *testing.T) {
+	d := newStandInDesk(t)
+	d.Add("shop/lead", "claude", d.dir)
+	first := d.Talk("shop/lead", "the lead's first session").Session
+	hand, role := d.byHand("started by hand", "claude", "--permission-mode", "plan")
+
+	d.wantIn(d.Refused(2, "adopt", "shop/api"), "--session")
+	d.wantIn(d.Refused(1, "adopt", "shop/api", "--session", "../../x"), "no session has the id")
+	d.wantIn(d.Refused(1, "adopt", "shop/a b", "--session", role.Session), "cannot name a role")
+	d.wantIn(d.Refused(1, "adopt", "shop/api", "--session", role.Session, "--reports-to", "leed"), "did you mean lead?")
+	d.wantIn(d.Refused(1, "adopt", "shop/api", "--session", first), "one session has one seat", "regroup release shop/lead")
+	d.wantIn(d.Refused(1, "adopt", "shop/lead", "--session", role.Session), "--force")
+	d.want(len(d.Status().Teams[0].Roles) == 1 && len(d.unseated()) == 1, "a refusal changed something: %+v", d.Status())
+
+	// A running agent moves into a new role, and into a vacant one, with no restart.
+	d.Regroup("adopt", "shop/api", "--session", role.Session, "--reports-to", "lead", "--duty", "Write the API.")
+	seated := d.Role("shop/api")
+	d.want(seated.PID == role.PID && seated.ReportsTo == "lead" && seated.Duty == "Write the API." && seated.Lacks != "" && len(d.unseated()) == 0, "%+v", seated)
+	d.Regroup("send", "shop/api", "a word for the adopted")
+	hand.Await("a word for the adopted")
+	d.Regroup("release", "shop/lead")
+	_, other := d.byHand("another by hand", "claude")
+	d.Regroup("adopt", "shop/lead", "--session", other.Session)
+	d.want(d.Role("shop/lead").PID == other.PID && len(d.unseated()) == 0, "%+v", d.Status())
+
+	history := harnesstest.JSON[api.Sessions](d.Machine, "history", "shop/lead").Sessions
+	d.want(len(history) == 2 && history[0].Role == "shop/lead" && history[0].Open && history[1].Session == first && history[1].PastRole == "shop/lead" &&
+		history[1].Title != "", "history: %+v", history)
+	_, err := api.OpAdopt.Call(t.Context(), d.Bridge(), api.Adopt{Target: "shop/lead", Session: first, Force: true})
+	d.Must(err)
+	next := d.Talk("shop/lead", "taken up again")
+	d.want(next.Session == first && next.Has("the lead's first session") && slices.Equal(d.Role("shop/lead").PastSessions, []string{other.Session}), "%+v", d.Role("shop/lead"))
+
+	// From its next start on it has its duty, and still its flags.
+	d.Reboot()
+	d.wantRestored("shop/api", role.Session, "shop/api")
+	d.want(d.Talk("shop/api", "with a duty now").Has("Write the API.") && slices.Equal(d.Role("shop/api").Args, role.Args), "%+v", d.Role("shop/api"))
+
+	// An agent that is started bare and then switched to a seat's session takes that seat.
+	bare := d.Terminal(d.dir, "claude")
+	d.found("with no prompt", func(api.Role) bool { return true })
+	harnesstest.Claude.SwitchTo(bare, first)
+	d.AwaitState("shop/lead", api.Idle)
+	d.want(len(d.unseated()) == 0, "%+v", d.unseated())
+}
+
+func TestAdoptAcceptsARecordThatEndsEarly(t *testing.T) {
+	d := newStandInDesk(t)
+	d.Add("shop/lead", "claude", d.dir)
+	session := d.Talk("shop/lead", "the turn that is left").Session
+	transcript := harnesstest.ClaudeTranscript(d.Machine, session)
+	early := d.Read(transcript)
+	d.Talk("shop/lead", "the turn that is lost")
+	d.Regroup("stop", "shop")
+	d.Reboot()
+	d.Write(transcript, early)
+	d.Must(os.RemoveAll(d.Data("vault")))
+
+	o := d.Restore("shop")["shop/lead"]
+	d.want(o.Code == api.CodeSessionShort, "%+v", o)
+	_, remedy, _ := strings.Cut(o.Remedy, "run: regroup ")
+	d.Regroup(strings.Fields(remedy)...)
+	d.wantRestored("shop/lead", session, "shop")
+	next := d.Talk("shop/lead", "going on")
+	d.want(next.Has("the turn that is left") && !next.Has("the turn that is lost"), "it saw:\n%s", next.Text())
+}
+
+func TestANativeTeammateComesBackAsARole(t *testing.T) {
+	d := newUserDesk(t)
+	d.watch()
+	p := d.Terminal(d.dir, "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1", "claude", "--teammate-mode", "tmux")
+	lead := d.converse(p, harnesstest.Claude, "make a team "+
+		harnesstest.Tool("Agent", map[string]string{"name": "dev", "description": "Develop", "prompt": "You write the API.", "subagent_type": "general-purpose"})+
+		harnesstest.Tool("TaskCreate", map[string]string{"subject": "Write the API", "description": "All of it"})+
+		harnesstest.Tool("TaskCreate", map[string]string{"subject": "Ship it", "description": "Afterwards"})+
+		harnesstest.Tool("TaskUpdate", map[string]any{"taskId": "2", "addBlockedBy": []string{"1"}})+
+		harnesstest.Tool("TaskUpdate", map[string]string{"taskId": "1", "status": "in_progress", "owner": "dev"}))
+	teammate := d.Request("the teammate's prompt", func(r harnesstest.Request) bool { return r.Session != lead.Session && r.Has("You write the API.") }).Session
+	d.Wait("the watcher's own copy", func() bool {
+		db := d.store()
+		defer db.Close()
+		kept, err := db.NativeTeams()
+		return err == nil && len(kept) == 1 && strings.Contains(kept[0].Copy, teammate) && strings.Contains(kept[0].Copy, "in_progress")
+	})
+	d.want(len(d.unseated()) == 1, "the teammate counts as started by hand: %+v", d.unseated())
+
+	d.Reboot()
+	d.Must(os.RemoveAll(d.Path(".claude/teams")))
+	d.Must(os.RemoveAll(d.Path(".claude/tasks")))
+	kept := harnesstest.JSON[api.NativeTeams](d.Machine, "import").Teams
+	d.want(len(kept) == 1 && slices.Equal(kept[0].Members, []string{"team-lead", "dev"}) && kept[0].Tasks == 2, "kept: %+v", kept)
+	d.wantIn(d.Refused(1, "import", "session-0", "shop"), "regroup import")
+	d.Regroup("import", kept[0].Name, "shop")
+	d.wantIn(d.Refused(1, "import", kept[0].Name, "shop"), "exists already")
+	tasks := harnesstest.JSON[api.Tasks](d.Machine, "task", "list", "shop").Tasks
+	d.want(len(tasks) == 2 && tasks[0].State == api.Doing && tasks[0].Assignee == "dev" && slices.Equal(tasks[1].DependsOn, []int64{tasks[0].ID}), "tasks: %+v", tasks)
+	dev := d.Role("shop/dev")
+	d.want(d.Role("shop/lead").Session == lead.Session && dev.ReportsTo == "lead" && dev.Duty == "You write the API." && len(d.unseated()) == 0, "%+v", d.Status())
+	d.wantRestored("shop/dev", teammate, "shop/dev")
+	next := d.Talk("shop/dev", "now as a role")
+	d.want(next.Session == teammate && next.Has("<teammate-message"), "it saw:\n%s", next.Text())
+}
