@@ -45,6 +45,14 @@ lint: build-tools $(LINT) ## Run go vet and golangci-lint
 demo: test-tools ## Play a power cut and a restore in a sandbox, with no account
 	go run ./harness/harnesstest/demo
 
+screenshots: test-tools ## Draw every view of the window into bin/screenshots
+	go run ./ui/window/gallery
+
+latest-harnesses: test-tools ## Run the conformance suite against the newest published harnesses
+	rm -f $(CACHE)/latest/installed
+	@$(SETUP) npm $(CACHE)/latest $(foreach h,$(HARNESSES),$(shell echo $(h) | sed 's/@[0-9.]*$$/@latest/'))
+	REGROUP_TEST_HARNESSES=$(CACHE)/latest go test -count 1 -timeout 30m ./harness/...
+
 bench: test-tools ## Measure each figure beside its floor
 	go test -p 1 -timeout 0 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x ./...
 

@@ -47,7 +47,12 @@ func Open(ctx context.Context, paths host.Paths, harnesses harness.Set, patience
 	if err != nil {
 		return nil, err
 	}
-	db, err := store.Open(paths.In("regroup.db"), patience)
+	db, err := store.Open(databasePath(paths), patience)
+	if store.Damaged(err) {
+		if err = Recover(ctx, paths); err == nil {
+			db, err = store.Open(databasePath(paths), patience)
+		}
+	}
 	if errors.Is(err, store.ErrNewer) {
 		return nil, api.Errorf(api.CodeNewer, "%v", err).Then("upgrade Regroup; the database is untouched")
 	}
@@ -59,6 +64,21 @@ func Open(ctx context.Context, paths host.Paths, harnesses harness.Set, patience
 		return nil, errors.Join(err, db.Close())
 	}
 	return c, nil
+}
+
+// Outdated returns a function that reports whether a long-lived process should start anew:
+// the program has been upgraded, or the database recovered.
+func (c *Core) Outdated() func() bool {
+	upgraded := host.Upgraded(c.Self)
+	return func() bool { return upgraded() || c.Store.Replaced() && host.IsDir(c.Paths.Data) }
+}
+
+// Mend recovers the database if err says that it is damaged, and returns err.
+func (c *Core) Mend(ctx context.Context, err error) error {
+	if store.Damaged(err) {
+		return errors.Join(err, Recover(ctx, c.Paths))
+	}
+	return err
 }
 
 // Harness returns the harness of that name, or an error that lists the known ones.

@@ -179,6 +179,12 @@ func (v *View) look(ctx context.Context, s *Seen) {
 	}
 }
 
+// HoldsAgent reports whether a harness runs at or below pid.
+func (c *Core) HoldsAgent(pid int) bool {
+	ps := host.Look()
+	return slices.ContainsFunc(c.Harnesses, func(h harness.Harness) bool { return h.Recognise(ps, nearest(ps, h, pid)) })
+}
+
 // nearest returns the harness's own process at or below pid, or else pid.
 func nearest(ps *host.Procs, h harness.Harness, pid int) int {
 	for queue := []int{pid}; len(queue) > 0; queue = queue[1:] {

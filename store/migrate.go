@@ -45,7 +45,7 @@ func (s *Store) migrate() error {
 		return err
 	}
 	defer lock.Close()
-	version, err := s.format()
+	version, err := s.formatOfData()
 	if err != nil {
 		return err
 	}

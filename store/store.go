@@ -23,16 +23,29 @@ var ErrNotFound = gorm.ErrRecordNotFound
 type Store struct {
 	db   *gorm.DB
 	path string
+	file os.FileInfo
 	inTx bool
 }
 
 // Open opens or creates the database at path, and brings its format up to date.
 // A write waits as long as patience for another to end.
 func Open(path string, patience time.Duration) (*Store, error) {
+	s, err := connect(path, patience)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+func connect(path string, patience time.Duration) (*Store, error) {
 	// SQLite would take the mode from the umask, and gives its side files that of this one.
 	if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = f.Close()
 	}
+	file, _ := os.Stat(path)
 	dsn := fmt.Sprintf("file:%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)",
 		(&url.URL{Path: path}).EscapedPath(), patience.Milliseconds())
 	db, err := gorm.Open(sqlite.Open(dsn), &gorm.Config{
@@ -43,11 +56,7 @@ func Open(path string, patience time.Duration) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	s := &Store{db: db, path: path}
-	if err := s.migrate(); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), s.Close())
-	}
-	return s, nil
+	return &Store{db: db, path: path, file: file}, nil
 }
 
 // Close releases the database.
@@ -67,6 +76,9 @@ func (s *Store) Write(ctx context.Context, change func(tx *Store) error) error {
 	}
 	err := s.db.WithContext(context.WithoutCancel(ctx)).Transaction(func(db *gorm.DB) error {
 		tx := &Store{db: db, path: s.path, inTx: true}
+		if s.Replaced() {
+			return ErrReplaced
+		}
 		// A newer Regroup may have migrated it since this process began.
 		if _, err := tx.format(); err != nil {
 			return err
@@ -77,24 +89,6 @@ func (s *Store) Write(ctx context.Context, change func(tx *Store) error) error {
 		s.Ring()
 	}
 	return err
-}
-
-// Check reads the whole database, and makes sure that it can be written.
-func (s *Store) Check() error {
-	var verdict string
-	if err := s.db.Raw("PRAGMA quick_check(1)").Row().Scan(&verdict); err != nil {
-		return err
-	}
-	if verdict != "ok" {
-		return fmt.Errorf("%s is damaged: %s", s.path, verdict)
-	}
-	return s.Write(context.Background(), func(tx *Store) error {
-		version, err := tx.format()
-		if err != nil {
-			return err
-		}
-		return tx.db.Exec(fmt.Sprintf("PRAGMA user_version = %d", version)).Error
-	})
 }
 
 // Bell is the file that is written after each commit. The database's own files

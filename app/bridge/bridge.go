@@ -111,7 +111,7 @@ func answer(ctx context.Context, c *app.Core, ops map[string]op, line []byte) ap
 		return api.Frame{ID: request.ID, Error: api.Errorf(api.CodeOlder, "this core (%s) has no operation %q", api.Version, request.Op).Then("upgrade Regroup on that machine")}
 	}
 	result, err := op.run(ctx, c, request.Params)
-	return api.Frame{ID: request.ID, Result: result, Error: api.AsError(err)}
+	return api.Frame{ID: request.ID, Result: result, Error: api.AsError(c.Mend(ctx, err))}
 }
 
 // feed sends the status at the start, and whenever it has changed.
@@ -126,7 +126,7 @@ func (b *bridge) feed(ctx context.Context, restart func() error) {
 	if files == nil || files.Add(filepath.Dir(b.c.Store.Bell())) != nil {
 		longest = time.Second
 	}
-	upgraded := host.Upgraded(b.c.Self)
+	upgraded := b.c.Outdated()
 	var last []byte
 	var checked time.Time
 	for stored := true; ctx.Err() == nil; {
@@ -143,7 +143,7 @@ func (b *bridge) feed(ctx context.Context, restart func() error) {
 			last = text
 			b.send(api.Frame{Status: &now})
 		} else if err != nil {
-			b.c.Log.Warn("read the status", "err", err)
+			b.c.Log.Warn("read the status", "err", b.c.Mend(ctx, err))
 		}
 		if !now.Watcher && time.Since(checked) > 2*time.Second {
 			checked = time.Now()

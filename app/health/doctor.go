@@ -24,7 +24,7 @@ func Doctor(ctx context.Context, c *app.Core, atLogin api.Finding) (api.Findings
 		return api.Findings{}, err
 	}
 	roles, err := checkRoles(ctx, c, v)
-	machine := []api.Finding{checkDatabase(c), checkTmux(ctx, c), checkWatcher(ctx, c), atLogin, checkVault(c)}
+	machine := []api.Finding{checkDatabase(ctx, c), checkTmux(ctx, c), checkWatcher(ctx, c), atLogin, checkVault(c)}
 	return api.Findings{Findings: slices.Concat(machine, checkRights(ctx, c, v), checkHarnesses(ctx, c, v), roles)}, err
 }
 
@@ -37,8 +37,12 @@ func found(check string, level api.Level, err error) api.Finding {
 	return api.Finding{Check: check, Level: level, Text: e.Cause, Remedy: e.Next}
 }
 
-func checkDatabase(c *app.Core) api.Finding {
-	if err := c.Store.Check(); err != nil {
+func checkDatabase(ctx context.Context, c *app.Core) api.Finding {
+	err := c.Mend(ctx, c.Store.Check())
+	if account := app.Recovered(c.Paths); account != nil && (err == nil || c.Store.Replaced()) {
+		return found("database", api.Warning, account)
+	}
+	if err != nil {
 		return found("database", api.Fault, api.Errorf(api.CodeUnknown, "%v", err).Then("free some disk space, and check that %s can be written", c.Paths.Data))
 	}
 	return fine("database", "sound, and can be written")

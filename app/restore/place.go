@@ -52,12 +52,13 @@ func execArgs(c *app.Core, ticket app.Ticket) []string {
 }
 
 // placements returns a command per seat: its old pane again, or a new window in its team's session.
+// An agent that the store knows nothing of, as after a recovery, keeps its pane.
 func placements(c *app.Core, panes []tmux.Pane, seats []store.Seat) ([]tmux.Command, error) {
 	sessions := map[int64]string{}
 	var commands []tmux.Command
 	for _, seat := range seats {
 		argv := execArgs(c, app.TicketOf(seat))
-		if pane, ok := app.PaneOf(panes, seat.ID); ok {
+		if pane, ok := app.PaneOf(panes, seat.ID); ok && (pane.Dead || !c.HoldsAgent(pane.PID)) {
 			commands = append(commands, tmux.Respawn(pane.ID, argv))
 			continue
 		}

@@ -19,6 +19,7 @@ func ownDuties(c *app.Core, ring func()) []Duty {
 		{"fill the vault", (&vault.Keeper{Core: c}).Keep},
 		{"keep layouts", (&layout.Keeper{Core: c, Ring: ring}).Keep},
 		{"restore unasked", (&restore.Auto{Core: c}).Restore},
+		{"back the database up", (&backup{c: c}).keep},
 		{"show states", (&statusLine{c: c}).show},
 		{"keep the machine awake", (&awake{c: c}).keep},
 	}

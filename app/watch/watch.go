@@ -24,8 +24,8 @@ const (
 	startPoll = time.Second
 )
 
-// ErrUpgraded means that the program has been replaced, and should be started anew.
-var ErrUpgraded = errors.New("the program has been upgraded")
+// ErrOutdated means that the watcher should be started anew.
+var ErrOutdated = errors.New("the program or the database has been replaced")
 
 // Duty is work that follows from an observation of all seats. Each has a goroutine of its own,
 // and skips the views that it is too slow for. With again set, it gets the next view by then.
@@ -73,19 +73,19 @@ func Serve(ctx context.Context, c *app.Core, unlessRunning bool) error {
 }
 
 func observe(ctx context.Context, c *app.Core, alarm *alarm, inboxes []chan *app.View) error {
-	upgraded := host.Upgraded(c.Self)
+	upgraded := c.Outdated()
 	lock, _ := os.Stat(c.WatcherLock())
 	log := quietLog{c: c, name: "observe"}
 	for ctx.Err() == nil {
-		if upgraded() {
-			return ErrUpgraded
-		}
 		if now, _ := os.Stat(c.WatcherLock()); !os.SameFile(lock, now) {
 			return errors.New("the data folder has been deleted")
 		}
+		if upgraded() {
+			return ErrOutdated
+		}
 		began, next := time.Now(), poll
 		v, err := c.Observe(ctx, "")
-		if log.note(err); err == nil {
+		if log.note(c.Mend(ctx, err)); err == nil {
 			alarm.follow(ctx, v)
 			for _, inbox := range inboxes {
 				select {
@@ -121,7 +121,7 @@ func (d Duty) run(ctx context.Context, c *app.Core, inbox <-chan *app.View, ring
 			reminder.Stop()
 			again, err := d.guarded(ctx, c, v)
 			if ctx.Err() == nil {
-				log.note(err)
+				log.note(c.Mend(ctx, err))
 			}
 			if again > 0 {
 				reminder.Reset(again)

@@ -11,6 +11,7 @@ import (
 	"regroup/app"
 	"regroup/app/api"
 	"regroup/app/host"
+	"regroup/store"
 )
 
 // action is the body of a command.
@@ -42,10 +43,13 @@ func withoutWatcher(do action) func(*cobra.Command, []string) error {
 			return err
 		}
 		c.Shell, c.AtTerminal = os.Environ(), isTerminal(os.Stdin)
-		if err := c.Identify(); err != nil {
-			return err
+		if err = c.Identify(); err == nil {
+			err = do(cmd.Context(), c, args)
 		}
-		return do(cmd.Context(), c, args)
+		if err = c.Mend(cmd.Context(), err); store.Damaged(err) && c.Store.Replaced() {
+			return api.Errorf(api.CodeUnknown, "the database was damaged, and has been recovered").Then("see what is missing with: regroup status; then run this command again")
+		}
+		return err
 	}
 }
 

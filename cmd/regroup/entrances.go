@@ -75,7 +75,7 @@ func serveCommand() *cobra.Command {
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGINT)
 		defer stop()
 		err := watch.Serve(ctx, c, *unlessRunning)
-		if errors.Is(err, watch.ErrUpgraded) {
+		if errors.Is(err, watch.ErrOutdated) {
 			return startAnew(c)
 		}
 		return err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ func statusCommand() *cobra.Command {
 					offline++
 				}
 			}
+		}
+		if account := app.Recovered(c.Paths); account != nil {
+			fmt.Fprintln(os.Stderr, account)
 		}
 		if *asJSON {
 			err = printJSON(now)
