@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"regroup/harness"
+	"regroup/harness/jsonl"
 )
 
 // Create implements harness.Launcher. Claude Code stores nothing before the
@@ -26,12 +27,25 @@ func (h *Harness) Create(_ context.Context, s harness.Setup) (string, error) {
 	return uuid.NewString(), nil
 }
 
-// Fork implements harness.Launcher. The fork is stored at its first prompt.
+// Fork implements harness.Launcher. Claude Code would store a fork only at its
+// first prompt, and each start until then would branch from the parent's latest turn.
 func (h *Harness) Fork(_ context.Context, s harness.Setup) (string, error) {
-	if _, err := h.stored(s.Ref); err != nil {
+	path, err := h.stored(s.Ref)
+	if err != nil {
 		return "", err
 	}
-	return uuid.NewString(), nil
+	parent, err := jsonl.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer parent.Close()
+	owner := func() string { return `"sessionId":"` + s.Session + `"` }
+	old := owner()
+	s.Session = uuid.NewString()
+	// The conversation alone: the parent's title, queue, worktree and remote link stay its own.
+	return s.Session, parent.Extract(place(s), strings.NewReplacer(old, owner()), func(l jsonl.Line) bool {
+		return l.Field("uuid") != "" || l.Get("type").Str == "content-replacement"
+	})
 }
 
 // Command implements harness.Launcher.

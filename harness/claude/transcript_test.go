@@ -182,6 +182,20 @@ func TestHugeTranscriptTakesLittleMemory(t *testing.T) {
 	}
 }
 
+func TestForkTakesTheConversationAlone(t *testing.T) {
+	conversation := step("user", `"message":{"content":"I am `+session+`"},"sessionId":"`+session+`"`) +
+		step("user", `"message":{"content":"`+strings.Repeat("x", 2<<20)+`"},"sessionId":"`+session+`"`)
+	ref, _ := transcript(t, title, conversation, `{"torn`)
+	s := harness.Setup{Ref: ref, Dir: "/twin"}
+	var err error
+	s.Session, err = New().Fork(t.Context(), s)
+	must(t, err)
+	want := strings.ReplaceAll(conversation, `Id":"`+session, `Id":"`+s.Session)
+	if got, err := os.ReadFile(place(s)); string(got) != want || s.Session == session {
+		t.Errorf("got %.300s, %v", got, err)
+	}
+}
+
 func TestOnlyADeliveryIsAReceipt(t *testing.T) {
 	ref, _ := transcript(t,
 		typed("key0"), answered("key1"), result("key2"), `{"type":"queue-operation","operation":"enqueue","content":"key3"}`+"\n",

@@ -58,14 +58,14 @@ func (d *Driver) powerCut() {
 	d.Check(resumed.Has(s.Instructions) || d.Harness.Info().FrozenInstructions, "changed instructions are ignored")
 	d.Check(filepath.Base(s.Last.Model) == resumed.Model, "the model last chosen is %s, but it uses %s", s.Last.Model, resumed.Model)
 
-	d.fork(s)
+	d.fork(a)
 	a.Stop()
 	d.move(s, moved)
 }
 
 // fork branches off a session that is open.
-func (d *Driver) fork(parent harness.Setup) {
-	s := parent
+func (d *Driver) fork(origin *Running) {
+	parent, s := origin.Setup, origin.Setup
 	s.Name = "shop/twin"
 	var err error
 	s.Session, err = d.Harness.Fork(d.Ctx, s)
@@ -73,8 +73,11 @@ func (d *Driver) fork(parent harness.Setup) {
 	if !d.History(s.Ref, "").Found {
 		s.ForkOf = parent.Session
 	}
+	origin.Talk("only in the parent")
 	a := d.Open(s)
 	request := a.Talk("only in the fork")
+	d.Check(!request.Has("only in the parent"), "the fork has a turn that its parent took later")
+	d.Check(request.Has("after the cut"), "the fork lacks its parent's last turn")
 	d.Check(s.Session != parent.Session && request.Session == s.Session && request.Has("swordfish"), "the fork does not continue its parent")
 	entries, _ := d.Entries(parent.Ref, "")
 	d.Check(!holds(entries, harness.Entry{Kind: harness.Prompt, Text: "only in the fork"}), "the fork wrote to its parent")

@@ -1,11 +1,14 @@
 package jsonl
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -73,7 +76,33 @@ func Copy(from, to string) error {
 	return source.write(to, source.Size)
 }
 
+// Extract puts the lines that keep picks into a new private file, at once and
+// synced. Of a long line, only the tail is edited.
+func (f *File) Extract(path string, edit *strings.Replacer, keep func(Line) bool) error {
+	return replace(path, func(file io.Writer) error {
+		out := bufio.NewWriterSize(file, chunk)
+		var failed error
+		_, err := f.Forward(0, func(l Line) bool {
+			if !keep(l) {
+				return true
+			}
+			text := l.Head
+			if l.Tail != nil {
+				text, failed = l.Tail, f.copyTo(out, l.Offset, l.End-1-tailLimit)
+			}
+			// A failed write shows at the flush.
+			_, _ = edit.WriteString(out, string(text)+"\n")
+			return failed == nil
+		})
+		return errors.Join(err, failed, out.Flush())
+	})
+}
+
 func (f *File) write(path string, end int64) error {
+	return replace(path, func(out io.Writer) error { return f.copyTo(out, 0, end) })
+}
+
+func replace(path string, fill func(io.Writer) error) error {
 	dir := filepath.Dir(path)
 	if err := MakeDir(dir); err != nil {
 		return err
@@ -83,7 +112,7 @@ func (f *File) write(path string, end int64) error {
 		return err
 	}
 	defer func() { _ = out.Cleanup() }()
-	if err := f.copyTo(out, 0, end); err != nil {
+	if err := fill(out); err != nil {
 		return err
 	}
 	return errors.Join(out.CloseAtomicallyReplace(), SyncPath(dir))
