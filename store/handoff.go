@@ -98,6 +98,18 @@ func (s *Store) Progress() (n int64, err error) {
 	return n, err
 }
 
+// ProgressByRole gives each role a number that changes with its open tasks and its handoff.
+func (s *Store) ProgressByRole() (map[int64]int64, error) {
+	var rows []struct{ ID, N int64 }
+	err := s.db.Raw(`SELECT id, ifnull((SELECT sum(updated) FROM tasks WHERE assignee_id = r.id AND state IN ('todo', 'doing', 'review', 'blocked')), 0) +
+		ifnull((SELECT max(version) FROM handoffs WHERE role_id = r.id), 0) AS n FROM roles r`).Scan(&rows).Error
+	all := make(map[int64]int64, len(rows))
+	for _, row := range rows {
+		all[row.ID] = row.N
+	}
+	return all, err
+}
+
 // LastFinishedTask returns the id of the task that a role finished last, or 0.
 func (s *Store) LastFinishedTask(roleID int64) (id int64, err error) {
 	err = s.db.Raw("SELECT id FROM tasks WHERE assignee_id = ? AND state = 'done' ORDER BY updated DESC LIMIT 1", roleID).Row().Scan(&id)

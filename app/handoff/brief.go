@@ -38,6 +38,8 @@ type facts struct {
 	// worked is set when the agent has used a tool since the handoff.
 	worked bool
 	git    sight
+	// asked is set where someone fetched the briefing. One that is given unasked leaves the messages' words to their delivery.
+	asked bool
 }
 
 // Brief returns a role's whole briefing, as of now.
@@ -57,7 +59,7 @@ func BriefPart(ctx context.Context, c *app.Core, target, heading string) (string
 		return "", err
 	}
 	f, err := gather(ctx, c, seat, r, commandPatience)
-	if err != nil || heading == "" {
+	if f.asked = true; err != nil || heading == "" {
 		return f.render(Moment(r.Owed).lead(r), noLimit), err
 	}
 	var known []string
@@ -147,7 +149,7 @@ func (f facts) sections() []section {
 
 // otherTask reports whether the handoff is about a task that the role no longer has in hand.
 func (f facts) otherTask() bool {
-	return f.handoff.TaskID != 0 && (len(f.tasks) == 0 || f.tasks[0].ID != f.handoff.TaskID)
+	return f.handoff.TaskID != 0 && f.handoff.TaskID != inHand(f.tasks, f.seat)
 }
 
 func (f facts) teamText() string {
@@ -256,15 +258,14 @@ func (f facts) messagesText() string {
 	if len(f.waiting) == 0 {
 		return ""
 	}
-	senders := map[string]bool{}
-	var names []string
-	for _, m := range f.waiting {
-		if !senders[m.From] {
-			senders[m.From], names = true, append(names, m.From)
+	const shown = 10
+	text := fmt.Sprintf("%d will be delivered to you:", len(f.waiting))
+	for _, m := range f.waiting[:min(len(f.waiting), shown)] {
+		if text += fmt.Sprintf("\n- message %d from %s", m.ID, m.From); f.asked {
+			text += fmt.Sprintf(": %q", fit(strings.Join(strings.Fields(m.Text), " "), 120))
 		}
 	}
-	// Their words come once, with the delivery.
-	return fmt.Sprintf("%d, from %s. They will be delivered to you.", len(f.waiting), strings.Join(names, ", "))
+	return text
 }
 
 func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }

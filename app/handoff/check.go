@@ -42,8 +42,8 @@ func Check(ctx context.Context, c *app.Core, a Answers) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if h.TaskID == 0 && h.Version == 0 && len(tasks) > 0 {
-		h.TaskID = tasks[0].ID
+	if h.Version == 0 {
+		h.TaskID = inHand(tasks, seat)
 	}
 	doc := markdown.Parse(h.Markdown)
 	state, detail := compare(ctx, c, seat, h, doc, a.Files)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -145,9 +146,7 @@ func add(ctx context.Context, db *store.Store, seat store.Seat, author string, s
 		if err := cmp.Or(err, tasksErr, edit(&doc)); err != nil {
 			return err
 		}
-		if h.At = store.Now(); len(tasks) > 0 {
-			h.TaskID = tasks[0].ID
-		}
+		h.At, h.TaskID = store.Now(), inHand(tasks, seat)
 		if h.AsOf, h.Markdown = h.At, doc.String(); old.Version != 0 && !state {
 			h.AsOf, h.Git, h.TaskID = old.AsOf, old.Git, cmp.Or(old.TaskID, h.TaskID)
 		}
@@ -158,6 +157,15 @@ func add(ctx context.Context, db *store.Store, seat store.Seat, author string, s
 		return tx.AddHandoff(ctx, &h)
 	})
 	return h, err
+}
+
+// inHand returns the id of the task that a role does now, or 0. One that it only
+// reviews does not count: a lead's handoff must not be archived with another's task.
+func inHand(open []api.Task, seat store.Seat) int64 {
+	if i := slices.IndexFunc(open, func(t api.Task) bool { return t.Assignee == seat.Name }); i >= 0 {
+		return open[i].ID
+	}
+	return 0
 }
 
 // Current returns a role's handoff. Its Version is 0 if there is none, or only an archived one.

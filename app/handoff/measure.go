@@ -80,11 +80,11 @@ func hasTools(seat store.Seat) bool {
 // workOf reads what the board and the handoff say of a role's work.
 func workOf(db *store.Store, seat store.Seat) (w gauge.Work, err error) {
 	tasks, err := board.Of(db, seat.ID)
-	tasks = slices.DeleteFunc(tasks, func(t api.Task) bool { return t.Assignee != seat.Name })
-	if err != nil || len(tasks) == 0 {
+	id := inHand(tasks, seat)
+	if id == 0 {
 		return w, err
 	}
-	task, err := board.Get(db, tasks[0].ID)
+	task, err := board.Get(db, id)
 	h, handoffErr := db.Handoff(seat.ID, 0)
 	if err := errors.Join(err, handoffErr); err != nil {
 		return w, err
@@ -136,7 +136,7 @@ func Describe(role *api.Role, seat store.Seat, m store.Memory) {
 		role.Window = m.WindowSize
 	}
 	if task := role.Task; task != nil && task.State != api.Todo {
-		role.HandoffStale = m.HandoffAsOf < m.StaleBefore || m.HandoffTask != 0 && m.HandoffTask != task.ID
+		role.HandoffStale = m.HandoffAsOf < m.StaleBefore || task.State == api.Doing && m.HandoffTask != 0 && m.HandoffTask != task.ID
 	}
 	if m.Check.State != "" {
 		role.Check = &api.Check{State: api.CheckState(m.Check.State), Detail: m.Check.Detail, At: m.Check.At.Time()}

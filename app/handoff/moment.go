@@ -100,16 +100,22 @@ func Unwake(ctx context.Context, db *store.Store, sessionRow int64) error {
 	})
 }
 
+// launchedOn reports whether the agent was started on its session, rather than switched to it.
+func launchedOn(seat store.Seat) bool {
+	// A new session is seated in the same transaction as its launch, but not in the same millisecond.
+	return seat.Session.Since < seat.Launch.Created+1000
+}
+
 // noteLaunch takes in that the seat's launch may be a new one, whose predecessor's jobs are gone.
 func noteLaunch(r *store.Recall, seat store.Seat, info harness.Info, post string) {
 	if r.LaunchID == seat.Launch.ID {
 		return
 	}
-	if r.LaunchID = seat.Launch.ID; !info.FrozenInstructions {
+	if r.LaunchID = seat.Launch.ID; !info.FrozenInstructions && launchedOn(seat) {
 		r.Told = post
 	}
 	if len(r.Jobs) > 0 {
-		r.LostJobs, r.Jobs, r.Wake = r.Jobs, nil, 0
+		r.LostJobs, r.Jobs = r.Jobs, nil
 		Owe(r, lostJobs)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/store"
 )
 
 // Waker returns the watcher's duty that lets restored agents go on.
@@ -22,7 +23,7 @@ func Waker(c *app.Core) func(context.Context, *app.View) (time.Duration, error) 
 				continue
 			}
 			// An agent that the user started, or a session that the user switched to, waits for the user.
-			ours := s.Agent.RunDir != "" && s.Team.Name != api.Unseated && s.Session.Since < s.Launch.Created+1000
+			ours := s.Agent.RunDir != "" && s.Team.Name != api.Unseated && launchedOn(s.Seat)
 			if ours && (s.Session.CutOff || c.Store.HadJobs(s.SessionRow)) {
 				if err := goOn(ctx, c, s); err != nil {
 					errs = append(errs, err)
@@ -56,6 +57,22 @@ func FileKeeper(c *app.Core) func(context.Context, *app.View) (time.Duration, er
 	}
 }
 
+// progress holds a number for each role that changes with its open tasks and its handoff.
+type progress struct {
+	all   int64
+	roles map[int64]int64
+}
+
+func (p *progress) update(db *store.Store) error {
+	all, err := db.Progress()
+	if err == nil && all != p.all {
+		if p.roles, err = db.ProgressByRole(); err == nil {
+			p.all = all
+		}
+	}
+	return err
+}
+
 // readPause is the least time between two readings of a session while nothing but its record changes.
 const readPause = 3 * time.Second
 
@@ -73,10 +90,9 @@ func Reader(c *app.Core) func(context.Context, *app.View) (time.Duration, error)
 		// again is set for one more reading, since a harness writes the end of a turn a moment after it reports it.
 		again bool
 	}
-	last := map[int64]reading{}
+	last, board := map[int64]reading{}, progress{}
 	return func(ctx context.Context, v *app.View) (next time.Duration, err error) {
-		progress, err := c.Store.Progress()
-		if err != nil {
+		if err := board.update(c.Store); err != nil {
 			return 0, err
 		}
 		for _, s := range v.Seats {
@@ -84,7 +100,7 @@ func Reader(c *app.Core) func(context.Context, *app.View) (time.Duration, error)
 				delete(last, s.ID)
 				continue
 			}
-			now, before := sign{session: s.SessionRow, launch: s.Launch.ID, progress: progress, state: s.State, mark: s.Session.Mark}, last[s.ID]
+			now, before := sign{session: s.SessionRow, launch: s.Launch.ID, progress: board.roles[s.ID], state: s.State, mark: s.Session.Mark}, last[s.ID]
 			if changed := now != before.sign; changed || time.Since(before.at) >= readPause && (before.again || s.State == api.Working) {
 				err = errors.Join(err, Measure(ctx, c, s.Seat))
 				last[s.ID] = reading{now, time.Now(), changed && (now.mark != before.mark || now.state != before.state)}

@@ -107,7 +107,7 @@ func rotateCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1), ValidArgsFunction: completeRoles,
 	}
 	endingFlags(cmd, &in)
-	cmd.Flags().StringVar(&in.Harness, "harness", "", "go on in another harness, with its default model, arguments and account")
+	cmd.Flags().StringVar(&in.Harness, "harness", "", "go on in another harness, with its default model and arguments")
 	cmd.Flags().BoolVar(&in.Fresh, "fresh", false, "archive the handoff and leave it behind, for unrelated work")
 	_ = cmd.RegisterFlagCompletionFunc("harness", cobra.FixedCompletions(harnesses().Names(), cobra.ShellCompDirectiveNoFileComp))
 	return longCommand(cmd, &in, actions.Rotate, func(_ context.Context, c *app.Core) error {

@@ -168,10 +168,12 @@ func TestEachAdviceAppearsWhenItShouldAndNotOtherwise(t *testing.T) {
 	l.Regroup("task", "set", task, "--state", "doing")
 	expect("", "Is there another way to read this?", shell(8, "git status")...)
 
-	expect(api.AdviseTrim, "Dump the logs.", shell(6, "seq 5000")...)
 	tokens = 800_000
 	expect("", "A full window alone is no reason.")
-	expect(api.AdviseCompact, "Dump many more.", shell(1, "seq 200000")...)
+	tokens = 70_000
+	expect(api.AdviseTrim, "Dump the logs.", shell(12, "seq 5000")...)
+	tokens = 800_000
+	expect(api.AdviseCompact, "The window fills.")
 	compact()
 	tokens = 1000
 	expect("", "The output is gone.")

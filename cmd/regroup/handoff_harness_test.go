@@ -169,7 +169,7 @@ func TestRotationCarriesTheWorkFromHarnessToHarness(t *testing.T) {
 	l.Must(rotating.Wait())
 
 	role := l.Role("shop/api")
-	if role.Harness != "codex" || role.Model != "" || role.Task == nil || !slices.Equal(role.PastSessions, []string{old.Session}) {
+	if role.Harness != "codex" || role.Model == ht.Claude.OtherModel || role.Task == nil || !slices.Equal(role.PastSessions, []string{old.Session}) {
 		t.Fatalf("after rotate: %+v", role)
 	}
 	l.says("Codex's first request", l.firstSince(0, role.Session).Text(), "You hold the role shop/api", "Own the refunds.", "(doing) Round partial refunds",

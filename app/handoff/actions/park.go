@@ -37,7 +37,9 @@ func (r *run) park(ctx context.Context) error {
 	if err := r.look(ctx); err != nil {
 		return err
 	}
-	// An agent that the user started by hand is theirs to end.
+	if r.Alive && r.Team.Name == api.Unseated {
+		r.tell("runs on, since you started it by hand")
+	}
 	if !r.Alive || r.Team.Name == api.Unseated {
 		return r.keep(ctx)
 	}
@@ -63,9 +65,7 @@ func (r *run) park(ctx context.Context) error {
 	if err := errors.Join(restore.Stop(ctx, r.c, r.Seat), r.look(ctx), r.keep(ctx)); err != nil {
 		return err
 	}
-	if r.progress != nil {
-		r.progress(r.Target(), "parked")
-	}
+	r.tell("parked")
 	return nil
 }
 

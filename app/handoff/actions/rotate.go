@@ -3,12 +3,15 @@ package actions
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"regroup/app"
 	"regroup/app/api"
 	"regroup/app/board"
 	"regroup/app/handoff"
 	"regroup/app/handoff/gauge"
+	"regroup/app/host"
 	"regroup/app/restore"
 	"regroup/app/teams"
 	"regroup/assets"
@@ -53,6 +56,9 @@ func Rotate(ctx context.Context, c *app.Core, in api.Action, progress Progress) 
 	if _, err := c.Store.Change(ctx, r.ID, func(tx *store.Store, seat *store.Seat) error { return r.reseat(ctx, tx, seat, next.Settings, key) }); err != nil {
 		return err
 	}
+	if old := slices.Concat(r.Wrapper, r.Args); next.Harness != r.Harness && len(old) > 0 {
+		r.tell(next.Harness + " starts with its own defaults, without: " + app.Printable(strings.Join(old, " ")))
+	}
 	return errors.Join(r.step(ctx, "starting its new session"), r.start(ctx, r.ID))
 }
 
@@ -61,12 +67,18 @@ func (r *run) successor(ctx context.Context) (store.Seat, error) {
 	next := r.Seat
 	next.Session = store.Session{Worktree: r.Session.Worktree}
 	if r.in.Harness != "" && r.in.Harness != r.Harness {
-		// Model, arguments, wrapper and account are the old harness's own.
-		settings, err := teams.Settle(ctx, r.c, api.Settings{Harness: r.in.Harness, Dir: r.Dir}, r.Dir)
+		// Model, arguments and wrapper are the old harness's own. The account is the one that the role last had on the new.
+		given := api.Settings{Harness: r.in.Harness, Dir: r.Dir}
+		sessions, err := r.c.Store.Sessions(r.ID)
 		if err != nil {
 			return next, err
 		}
-		next.Settings = settings
+		if i := slices.IndexFunc(sessions, func(s store.Session) bool { return s.Harness == given.Harness && host.IsDir(s.Home) }); i >= 0 {
+			given.Home = sessions[i].Home
+		}
+		if next.Settings, err = teams.Settle(ctx, r.c, given, r.Dir); err != nil {
+			return next, err
+		}
 		next.Repo, next.Branch = r.Repo, r.Branch
 	}
 	return next, r.startable(ctx, next)
@@ -129,8 +141,9 @@ func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, set
 		return err
 	}
 	if _, err := tx.ChangeRecall(ctx, seat.SessionRow, func(recall *store.Recall) {
-		handoff.Owe(recall, moment)
-		recall.LostJobs = jobs.Jobs
+		if handoff.Owe(recall, moment); !r.in.Fresh {
+			recall.LostJobs = jobs.Jobs
+		}
 	}); err != nil || !worth {
 		// With nothing to go on from, the briefing waits for the first prompt.
 		return err

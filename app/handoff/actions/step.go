@@ -15,7 +15,6 @@ import (
 	"regroup/app/api"
 	"regroup/app/handoff"
 	"regroup/app/host"
-	"regroup/app/messages"
 	"regroup/app/restore"
 	"regroup/app/vault"
 	"regroup/harness"
@@ -81,11 +80,15 @@ func (r *run) limit() time.Duration {
 	return cmp.Or(time.Duration(r.in.Timeout)*time.Second, DefaultTimeout)
 }
 
-// step shows on the role's card what the action does now.
-func (r *run) step(ctx context.Context, text string) error {
+func (r *run) tell(text string) {
 	if r.progress != nil {
 		r.progress(r.Target(), text)
 	}
+}
+
+// step shows on the role's card what the action does now.
+func (r *run) step(ctx context.Context, text string) error {
+	r.tell(text)
 	_, err := r.hold.Take(ctx, r.ID, text)
 	return err
 }
@@ -137,54 +140,6 @@ func (r *run) timedOut(what, next string) error {
 		what, next = "is held up ("+r.Why.Cause+") and "+what, r.Why.Next
 	}
 	return api.Errorf(api.CodeTimeout, "%s %s within %s, and runs on as it was", r.Target(), what, r.limit()).Then("%s", next)
-}
-
-// refresh waits for the turn to end, and has the agent bring its handoff up to date, if it can.
-func (r *run) refresh(ctx context.Context) error {
-	if err := r.rest(ctx); err != nil || r.in.NoRefresh || r.mute() || !r.Session.Talked {
-		return err
-	}
-	if err := r.step(ctx, "refreshing its handoff"); err != nil {
-		return err
-	}
-	before, err := r.c.Store.Handoff(r.ID, 0)
-	if err != nil {
-		return err
-	}
-	asked := time.Now()
-	id, err := handoff.Request(ctx, r.c, r.Seat)
-	if err != nil {
-		return err
-	}
-	const next = "to go on from the stored handoff, add --no-refresh"
-	err = r.await(ctx, func() (bool, error) {
-		if r.mute() || r.State != api.Idle {
-			return r.mute(), nil
-		}
-		// In this order: a turn that had ended before the handoff was read cannot write it afterwards.
-		state, stateErr := messages.State(r.c.Store, id)
-		answered := state == api.MessageCancelled || state == api.MessageDelivered && r.answered(ctx, asked)
-		_ = handoff.SyncFile(ctx, r.c, r.Seat)
-		now, err := r.c.Store.Handoff(r.ID, 0)
-		if err := errors.Join(stateErr, err); err != nil || now.Version > before.Version || !answered {
-			return now.Version > before.Version, err
-		}
-		return false, api.Errorf(api.CodeTimeout, "%s ended its turn without writing its handoff, and runs on as it was", r.Target()).Then(next)
-	})
-	if errors.Is(err, errLate) {
-		err = r.timedOut("did not write its handoff", next)
-	}
-	// The request follows the role, so it must not wait for a later session.
-	if err := cmp.Or(err, messages.Drop(ctx, r.c.Store, id)); err != nil {
-		return err
-	}
-	return r.rest(ctx)
-}
-
-// answered reports whether the agent has replied since a moment, and is idle after that.
-func (r *run) answered(ctx context.Context, since time.Time) bool {
-	last, _ := r.harness().Recent(app.Ref(r.Session), 1)
-	return len(last) == 1 && last[0].Kind == harness.Reply && last[0].Time.After(since) && r.look(ctx) == nil && r.State == api.Idle
 }
 
 // confirm refuses to end an agent while something of the user's would go with it.
@@ -260,21 +215,4 @@ func (r *run) start(ctx context.Context, id int64) error {
 		return api.Errorf(o.Code, "%s/%s is seated on session %s, but is not ready: %s", o.Team, o.Role, o.Session, o.Reason).Then("%s", o.Remedy)
 	}
 	return err
-}
-
-// Request asks a role's agent to bring its handoff up to date, and waits until it has.
-func Request(ctx context.Context, c *app.Core, in api.Action, progress Progress) error {
-	r, err := begin(ctx, c, in, "ask for a handoff in Regroup's name", progress)
-	if err != nil {
-		return err
-	}
-	defer r.hold.End(ctx)
-	if !r.Session.Talked && r.State == api.Idle {
-		return r.whole(ctx, "hand off")
-	}
-	r.in.NoRefresh = false
-	if err := r.refresh(ctx); err != nil || !r.mute() {
-		return err
-	}
-	return api.Errorf(api.CodeBusy, "%s has no agent that can answer now", r.Target()).Then("see why: regroup status %s", r.Team.Name)
 }

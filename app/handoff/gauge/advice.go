@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// muchOutput is about 25,000 tokens.
-	muchOutput = 100 << 10
+	// Tool output that a compaction would free, and that is worth trimming in any window: about 25,000 and 65,000 tokens.
+	someOutput, muchOutput = 100 << 10, 256 << 10
 	// filling is the share of the window, in percent, from which a compaction pays.
 	filling = 70
 	// repeatedLooks is how many of the last searches and reads must repeat an earlier one.
@@ -40,8 +40,6 @@ func (g Gauge) Advise(w Work) api.Advice {
 	// Something "just" happened while little has been done since.
 	just := func(moment store.Time) bool { return moment != 0 && (len(g.Calls) < staleCalls || g.Calls[0] < moment) }
 	repeats := len(g.Looks) - len(slices.Compact(slices.Sorted(slices.Values(g.Looks))))
-	// At about four bytes a token, is it at least a third of the context?
-	much := g.Output >= muchOutput && g.Output/4*3 >= g.Tokens && !w.Adrift
 	advise := func(kind api.AdviceKind, format string, args ...any) api.Advice {
 		return api.Advice{Kind: kind, Why: fmt.Sprintf(format, args...)}
 	}
@@ -56,9 +54,10 @@ func (g Gauge) Advise(w Work) api.Advice {
 		return advise(api.AdviseRotate, "it was compacted %d times with no edit and no move on the board", stuckCompactions)
 	case just(w.PhaseEnded) && g.First != 0 && w.PhaseEnded > max(g.First, g.LastCompaction()):
 		return advise(api.AdviseHandoff, "a phase of its task has ended with checks recorded, and the task goes on")
-	case much && w.Window > 0 && g.Tokens*100 >= w.Window*filling:
+	case w.Adrift:
+	case g.Output >= someOutput && w.Window > 0 && g.Tokens*100 >= w.Window*filling:
 		return advise(api.AdviseCompact, "%d KiB of tool output, and the window is filling", g.Output>>10)
-	case much:
+	case g.Output >= muchOutput:
 		return advise(api.AdviseTrim, "%d KiB of tool output is in its context", g.Output>>10)
 	}
 	return api.Advice{}
