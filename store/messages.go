@@ -149,9 +149,9 @@ func (s *Store) CancelTopic(roleID int64, topic string) error {
 	return s.db.Exec("UPDATE messages INDEXED BY messages_waiting SET state = 'cancelled' WHERE ? IN (0, to_id) AND topic = ? AND parcel_id = 0 AND "+stillWaiting, roleID, topic).Error
 }
 
-// Posted reports whether Regroup has sent a seat a message on a topic since a moment.
+// Posted reports whether Regroup has sent a seat a message on a topic since a moment, or one that still waits.
 func (s *Store) Posted(seat Seat, topic string, since Time) (found bool, err error) {
-	err = s.db.Raw("SELECT EXISTS (SELECT 1 FROM messages INDEXED BY messages_from WHERE from_id = ? AND team_id = ? AND to_id = ? AND topic = ? AND at >= ?)",
+	err = s.db.Raw("SELECT EXISTS (SELECT 1 FROM messages INDEXED BY messages_from WHERE from_id = ? AND team_id = ? AND to_id = ? AND topic = ? AND (at >= ? OR state = 'queued'))",
 		RegroupID, seat.TeamID, seat.ID, topic, since).Row().Scan(&found)
 	return found, err
 }

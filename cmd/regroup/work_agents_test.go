@@ -69,7 +69,7 @@ func (d desk) checkRelay() {
 func TestThreeHarnessesWorkATaskTogether(t *testing.T) {
 	d := realTeam(t, toFile+"brake_messages = 2\n")
 	d.Model.Script(relayReply)
-	d.Regroup("stop", "shop/qa")
+	d.Signal("KILL", d.Role("shop/qa").PID)
 	d.Pane("shop/lead").Say("get the cart built")
 
 	// The lead brings back its reviewer, whose agent has died with work waiting.
@@ -180,10 +180,11 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			d.AwaitState("shop/dev", api.Idle)
 
 			request = pane.Say("exhaust me @@limit@@")
-			limited := d.AwaitState("shop/dev", api.Limited)
-			d.check(rig.Name == "claude" || !limited.ResetAt.IsZero(), "status has no reset time")
+			d.AwaitState("shop/dev", api.Limited)
 			waits := d.send("dev", "after the limit")
 			d.awaitEvent(api.NoticeLimited, "dev")
+			// Claude Code has it only with a subscription's login.
+			d.Wait("the reset time", func() bool { return rig.Name == "claude" || !d.Role("shop/dev").ResetAt.IsZero() })
 			d.check(d.state(waits) == api.MessageQueued && !d.everHeard("after the limit"), "a message went into a turn that fails")
 			for _, id := range ids {
 				d.check(copies(request, id) == 1, "message %d came %d times", id, copies(request, id))
@@ -200,11 +201,13 @@ func TestAMessageInCodexsOwnQueueCanBeCancelledAndKeepsToAPause(t *testing.T) {
 		d.Wait(text+" in Codex's queue", func() bool { return d.Try("", "sh", "-c", "grep -qa '"+text+"' .codex/queue_*").Code == 0 })
 		return id
 	}
-	d.Pane("shop/dev").Say("a long turn @@hold@@")
+	d.Model.Script(func(harnesstest.Request) *harnesstest.Reply { return &harnesstest.Reply{Hold: true} })
+	d.Pane("shop/dev").Say("a long turn")
 	d.AwaitState("shop/dev", api.Working)
 	d.Regroup("cancel", fmt.Sprint(queued("never mind")))
 	id := queued("after the cut")
 	d.Reboot()
+	d.Model.Script(nil)
 	d.Restore("--paused")
 	d.Talk("shop/dev", "the user looks first")
 	d.check(!d.Talk("shop/dev", "and looks again").Has("after the cut"), "a paused team got a message")

@@ -78,8 +78,10 @@ func TestTheToolServerOutlivesAnUpgradeAndBadLines(t *testing.T) {
 
 func TestTheMCPInspectorListsAndCallsTheTools(t *testing.T) {
 	d := newDesk(t, "", "lead", "dev")
+	// The Inspector finds its own package.json only if there is one above the working folder.
+	d.Write("package.json", "{}")
 	inspect := func(args ...string) string {
-		return d.Run(append([]string{"mcp-inspector-cli", "--cli", "-e", d.ticket("shop/lead"), "regroup", "mcp", "--method"}, args...)...)
+		return d.Run(append([]string{"env", "--chdir", d.dir, "mcp-inspector-cli", "--cli", "-e", d.ticket("shop/lead"), "regroup", "mcp", "--method"}, args...)...)
 	}
 	var listed struct {
 		Tools []struct {

@@ -50,7 +50,10 @@ func TestMessagesWaitAcrossARebootAndGoOutOnceAndInOrder(t *testing.T) {
 func TestAMessageThatABusyAgentHadNotReadSurvivesItsEndAndTheWatchers(t *testing.T) {
 	d := newDesk(t, "", "lead", "dev")
 	handOver := func(text string) int64 {
-		d.Pane("shop/dev").Say("busy before " + text + " @@hold@@")
+		d.Model.Script(func(r harnesstest.Request) *harnesstest.Reply {
+			return &harnesstest.Reply{Hold: r.Prompt == "busy before "+text}
+		})
+		d.Pane("shop/dev").Say("busy before " + text)
 		d.AwaitState("shop/dev", api.Working)
 		id := d.send("dev", text)
 		d.deliver("lead", "a later one, after "+text)
@@ -142,4 +145,19 @@ func TestTheBrakeHoldsALoopUntilTheUserLetsGo(t *testing.T) {
 	d.awaitDelivery(46)
 	d.contains(tools.call("message_role", toolArgs{"to": "dev", "text": "enough now"}), "queued")
 	d.check(len(d.events(api.NoticeBraked)) == 1, "the user was told %d times", len(d.events(api.NoticeBraked)))
+}
+
+func TestAnAdoptedAgentGetsMessagesAtOnceAndAnswersThroughTheShell(t *testing.T) {
+	d := emptyDesk(t, "")
+	pane := d.Terminal(d.dir, append([]string{"claude"}, harnesstest.Claude.Unattended...)...)
+	pane.Await(harnesstest.Claude.Ready)
+	d.Regroup("adopt", "shop/dev", "--session", pane.Say("started by hand").Session)
+	d.contains(d.AwaitState("shop/dev", api.Idle).Lacks, "takes messages now", "tools at its next start")
+
+	_, how, _ := strings.Cut(d.deliver("dev", "who are you?").Prompt, "with the shell command: ")
+	how, _, _ = strings.Cut(how, "ROLE TEXT")
+	d.send("dev", harnesstest.Claude.Shell(how+"user 'the adopted one'"))
+	d.Wait("its answer", func() bool { return len(d.Status().Notices) > 0 })
+	answer := d.Status().Notices[0]
+	d.check(answer.Role == "dev" && answer.Text == "the adopted one", "the answer is %+v", answer)
 }

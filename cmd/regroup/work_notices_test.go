@@ -41,9 +41,10 @@ func TestWorkThatIsHeldUpIsToldOnceToTheRoleAboveOrElseToTheUser(t *testing.T) {
 	d.Restore("shop/lead")
 	d.awaitEvent(api.NoticeOffline, "qa is offline (the machine restarted)")
 	d.check(len(d.Model.Requests()) == calls && len(d.log("--role", "regroup")) == 2, "the lead was told again: %+v", d.log("--role", "regroup"))
-	for kind, want := range map[api.NoticeKind]int{api.NoticeUnreachable: 1, api.NoticeTeamIdle: 1, api.NoticeNeedsYou: 1, api.NoticeOffline: 3} {
+	for kind, want := range map[api.NoticeKind]int{api.NoticeUnreachable: 1, api.NoticeTeamIdle: 1, api.NoticeNeedsYou: 1} {
 		d.check(len(d.events(kind)) == want, "the %s events are %+v", kind, d.events(kind))
 	}
+	d.check(strings.Count(fmt.Sprint(d.events(api.NoticeOffline)), "dev is offline") == 1, "the offline events are %+v", d.events(api.NoticeOffline))
 	for _, n := range d.Status().Notices {
 		d.check(n.Kind != api.NoticeOffline && n.Kind != api.NoticeNeedsYou, "the desktop would show %+v twice", n)
 	}
