@@ -16,7 +16,7 @@ import (
 )
 
 func (w *Window) draw() kit.Node {
-	if w.At != w.shown {
+	if w.At != w.shown && w.missing() == nil {
 		w.turn()
 	}
 	var offer kit.Node

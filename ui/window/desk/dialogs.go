@@ -50,6 +50,10 @@ func (d *Desk) Ask(f Form) {
 		})
 	}
 	layer = d.Dialog(cmp.Or(f.Width, 460), func() kit.Node {
+		var body kit.Node
+		if f.Body != nil {
+			body = f.Body() // first, since it may fill in a default that Ready looks for
+		}
 		confirm := kit.Button{Label: f.Confirm, Style: kit.Primary, Disabled: !ready(), OnTap: submit}
 		cancel := kit.Button{Label: text.T("do.cancel"), OnTap: layer.Close}
 		if f.Danger {
@@ -57,10 +61,6 @@ func (d *Desk) Ask(f Form) {
 		}
 		if busy {
 			confirm.Label, cancel.Label = text.T("do.working"), text.T("do.hide")
-		}
-		var body kit.Node
-		if f.Body != nil {
-			body = f.Body()
 		}
 		content := kit.Column(14, kit.Column(4, kit.Heading(f.Title).Lines(2), kit.Body(f.Detail).In(look.Muted).Wrap().OrNothing()), body)
 		return kit.Column(0,
