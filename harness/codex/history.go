@@ -38,12 +38,7 @@ func (*Harness) History(ref harness.Ref, known string) (harness.History, error) 
 	}
 	defer f.Close()
 	var mark string
-	if err := f.Backward(func(l jsonl.Line) bool {
-		if kind := kindOf(l); isTurn(kind) {
-			mark, history.CutOff = l.Mark(), kind == turnStarted
-		}
-		return mark == ""
-	}); err != nil {
+	if mark, history.CutOff, err = lastTurn(f); err != nil {
 		return history, err
 	}
 	// After a fork or a rewind all turns may lie in other rollouts.
@@ -59,6 +54,24 @@ func (*Harness) History(ref harness.Ref, known string) (harness.History, error) 
 	before, _ := splitPlace(known)
 	history.Rewound = history.Reaches && last.id != last.thread && before != last.id
 	return history, f.Sync()
+}
+
+// lastTurn marks the end of the last turn, or the last thing said in one that is
+// open. A turn is still open when its Stop hook runs, and must count in full by then.
+func lastTurn(f *jsonl.File) (mark string, open bool, err error) {
+	var said string
+	err = f.Backward(func(l jsonl.Line) bool {
+		switch kind := kindOf(l); {
+		case kind == turnStarted:
+			mark, open = cmp.Or(said, l.Mark()), true
+		case isTurn(kind):
+			mark = l.Mark()
+		case said == "" && l.Get("type").Str == "response_item":
+			said = l.Mark()
+		}
+		return mark == ""
+	})
+	return mark, open, err
 }
 
 // reaches reports whether a conversation, whose last rollout is f, has got as far as a mark.

@@ -36,6 +36,19 @@ func TestHistoryTellsHowTheLastTurnEnded(t *testing.T) {
 	}
 }
 
+func TestTheMarkOfAnOpenTurnMovesWithWhatIsSaid(t *testing.T) {
+	th := newThreadIn(t, t.TempDir(), turn("one"), event(turnStarted))
+	begun, size := th.history("").Mark, sizeOf(th.path)
+	answered := th.add(record("response_item", `"type":"message","role":"assistant"`)).history("").Mark
+	if resumed := th.add(settings("large", readOnly)).history(begun); answered == begun || resumed.Mark != answered || !resumed.Reaches || !resumed.CutOff {
+		t.Errorf("the marks are %s and %s, and after a resume the history is %+v", begun, answered, resumed)
+	}
+	must(t, os.Truncate(th.path, size))
+	if th.history(answered).Reaches {
+		t.Error("a copy of the turn's start passes for the whole turn")
+	}
+}
+
 func TestForkNeedsItsParentAndTheVaultKeepsBoth(t *testing.T) {
 	home, vault := t.TempDir(), t.TempDir()
 	parent := newThreadIn(t, home, turn("shared"))
