@@ -1,6 +1,7 @@
 package autostart
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,7 +13,8 @@ func TestRunKeyFollowsTaskManagersSwitch(t *testing.T) {
 	if before, err := Status(); err != nil || before.Kind != "" {
 		t.Fatalf("this test needs an account with no entry of its own: %+v, %v", before, err)
 	}
-	program := filepath.Join(t.TempDir(), "regroup-desktop.exe")
+	// Not t.TempDir, which Wine 8 cannot remove.
+	program := filepath.Join(os.TempDir(), "regroup-desktop.exe")
 	t.Setenv("REGROUP_HOME", `C:\my data`)
 	want := func(on bool, step error) {
 		t.Helper()
@@ -24,7 +26,7 @@ func TestRunKeyFollowsTaskManagersSwitch(t *testing.T) {
 		_, err := On(program)
 		return err
 	}
-	t.Cleanup(func() { want(false, Off()) })
+	t.Cleanup(func() { want(false, errors.Join(Off(), os.Remove(program))) })
 	want(false, os.WriteFile(program, nil, 0o700))
 	want(true, turnOn())
 	want(true, inKey(runKey, func(key registry.Key) error {

@@ -10,8 +10,8 @@ import (
 
 // joinDesktop reports whether Explorer has its taskbar yet. systray offers its icon only once.
 func (*tray) joinDesktop() bool {
-	findWindow := windows.NewLazySystemDLL("user32.dll").NewProc("FindWindowW")
-	taskbar, _, _ := findWindow.Call(uintptr(unsafe.Pointer(windows.StringToUTF16Ptr("Shell_TrayWnd"))), 0)
+	findWindow := windows.NewLazySystemDLL("user32.dll").NewProc("FindWindowExW")
+	taskbar, _, _ := findWindow.Call(uintptr(windows.GetDesktopWindow()), 0, uintptr(unsafe.Pointer(windows.StringToUTF16Ptr("Shell_TrayWnd"))), 0)
 	return taskbar != 0
 }
 

@@ -55,7 +55,7 @@ func crossBuild() error {
 // windows is a machine with Wine, and Regroup from its installer.
 func windows(t *testing.T, d *distribution) (*harnesstest.Machine, *harnesstest.Screen) {
 	m := harnesstest.NewMachine(t)
-	s := m.Desktop()
+	s := m.BareDesktop()
 	m.Env = append(m.Env, "WSL_STANDIN="+d.address, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
 	m.Run("wine", "wineboot", "--init")
 	from := filepath.Join(harnesstest.Source(), built)
@@ -112,6 +112,13 @@ func TestWindowsDesktopInstallsItsCoreListsATeamAndRestoresIt(t *testing.T) {
 		t.Errorf("the session was %s, and is %s", session, now.Session)
 	}
 	d.AwaitState("shop/lead", api.Idle)
+
+	choose(s, "windows-open", "Up", "Up", "Up")
+	window := s.AwaitWindow("^Regroup$")
+	d.Wait("the window's own bridge", func() bool { return len(d.PIDs("regroup bridge$")) == 2 })
+	s.AwaitStill()
+	s.Screenshot("windows-window")
+	s.Xdotool("windowactivate", "--sync", window, "key", "alt+F4")
 
 	choose(s, "windows-quit", "Up")
 	d.Wait("the bridge to end with the tray", func() bool { return len(d.PIDs("regroup bridge$")) == 0 })
