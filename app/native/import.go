@@ -97,7 +97,10 @@ func Import(ctx context.Context, c *app.Core, request api.Import) (api.None, err
 	if err != nil {
 		return api.None{}, err
 	}
-	for _, seat := range seats {
+	for i, seat := range seats {
+		if adoption := im.adoptions[im.team.Members[i].Name]; adoption != nil {
+			adoption.Tidy(ctx, seat)
+		}
 		if seat.Session.Key != "" {
 			err = errors.Join(err, c.Remember(ctx, seat))
 		}

@@ -5,6 +5,7 @@ import (
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/host"
 	"regroup/store"
 )
 
@@ -42,4 +43,18 @@ func unticked(c *app.Core, seat store.Seat) bool {
 	}
 	origin, _ := c.Store.Origin(seat.ID)
 	return origin.LongIdle
+}
+
+// Closed reports whether an unseated role's agent has ended as a closed tab
+// does, as far as is known yet. Such a role raises no alarm, and is about to leave.
+func Closed(s *app.Seen, origin store.Origin) bool {
+	switch l := s.Launch; {
+	case s.Team.Name != api.Unseated || s.State.Running() || l.Ended == 0:
+		return false
+	case l.Quit != 0:
+		return true
+	default:
+		// A restore that failed must not cost the role its place.
+		return s.Intent == store.Run && l.Boot == host.Boot() && l.ID != origin.KeptLaunch && (l.Verified || !s.Session.Talked)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"regroup/app/teams"
 	"regroup/app/unseated"
 	"regroup/store"
+	"regroup/tmux"
 )
 
 // Adoption is one session on its way to a role.
@@ -51,9 +52,7 @@ func Adopt(ctx context.Context, c *app.Core, request api.Adopt) (api.None, error
 	if err != nil {
 		return api.None{}, err
 	}
-	if a.from != nil && a.from.ID != seat.ID {
-		unseated.Sweep(ctx, c, a.from)
-	}
+	a.Tidy(ctx, seat)
 	if err := c.Remember(ctx, seat); err != nil || !restart {
 		return api.None{}, err
 	}
@@ -231,6 +230,28 @@ func (a *Adoption) Commit(ctx context.Context, db *store.Store) (seat store.Seat
 	return seat, err
 }
 
+// Tidy sees to the pane that the session had in the unseated team, after Commit: a live one
+// moves to its new team, and a dead one is closed. A failure leaves it where it was.
+func (a *Adoption) Tidy(ctx context.Context, seat store.Seat) {
+	c := a.core
+	if a.from == nil {
+		return
+	}
+	if unseated.Sweep(ctx, c, a.from); !a.from.Alive || a.from.Launch.Kind != store.Managed {
+		return
+	}
+	err := c.Arrange(ctx, func(server tmux.Server, panes []tmux.Pane) error {
+		team, err := c.Store.TeamSeats(seat.TeamID)
+		if pane, ok := app.PaneOf(panes, seat.ID); ok && err == nil {
+			return server.Do(ctx, tmux.MoveWindow(pane.ID, app.SessionOf(panes, team), seat.Team.Name, seat.Name)...)
+		}
+		return err
+	})
+	if err != nil {
+		c.Log.Warn("move a window", "role", seat.Target(), "err", err)
+	}
+}
+
 // promote puts an unseated role in the place of a new one. It keeps its id, and
 // so its agent's hooks, tools and pane, and its earlier sessions.
 func promote(ctx context.Context, tx *store.Store, from, made store.Seat) (store.Seat, error) {
@@ -238,7 +259,8 @@ func promote(ctx context.Context, tx *store.Store, from, made store.Seat) (store
 		return made, err
 	}
 	return tx.Change(ctx, from.ID, func(_ *store.Store, seat *store.Seat) error {
-		seat.TeamID, seat.Name, seat.Duty, seat.ReportsTo, seat.Intent = made.TeamID, made.Name, made.Duty, made.ReportsTo, store.Run
+		seat.Team, seat.TeamID, seat.Name, seat.Duty, seat.ReportsTo = made.Team, made.TeamID, made.Name, made.Duty, made.ReportsTo
+		seat.Intent = store.Run
 		if !app.Runs(host.Look(), seat.Launch) {
 			seat.Launch, seat.Session.CutOff = store.Launch{}, false
 		}

@@ -28,6 +28,14 @@ func CheckHere(c *app.Core) error {
 // Run makes this process a new agent in dir, with Regroup's hooks and tools
 // and no team. It returns only if that fails.
 func Run(ctx context.Context, c *app.Core, name string, args []string, dir string) error {
+	h, err := c.Harness(name)
+	if err != nil {
+		return err
+	}
+	if err := h.CheckArgs(args); err != nil {
+		return api.Errorf(api.CodeInvalid, "%v", err).
+			Then("or start plain %s that way, which Regroup keeps too; for an earlier session there is: regroup resume --session ID", name)
+	}
 	settings, err := teams.Settle(ctx, c, api.Settings{Harness: name, Args: args}, dir)
 	if err != nil {
 		return err

@@ -35,9 +35,10 @@ type endings struct {
 
 func (cat *catalog) endings(v *app.View, seats *seating, open map[api.SessionRef]bool) endings {
 	ends := endings{cat: cat, open: open, cut: map[*entry]bool{}}
-	traced := map[api.SessionRef]bool{}
+	traced, traces := map[api.SessionRef]bool{}, map[string]bool{}
 	for _, ref := range cat.homes {
 		if h, ok := cat.core.Harnesses.Get(ref.Harness).(abandoner); ok {
+			traces[ref.Harness] = true
 			for _, ref.Session = range h.Abandoned(v.Procs, ref.Home) {
 				traced[ref] = true
 			}
@@ -54,8 +55,7 @@ func (cat *catalog) endings(v *app.View, seats *seating, open map[api.SessionRef
 		}
 		p := seats.of(e)
 		seated := p.current() && p.Intent == store.Run && p.Launch.Verified && p.Launch.Boot != host.Boot()
-		_, traces := cat.core.Harnesses.Get(e.Harness).(abandoner)
-		if (traced[e.SessionRef] || seated || !traces && ends.cutAt.Sub(e.updated) < lastMinutes) && ends.closed(e) {
+		if (traced[e.SessionRef] || seated || !traces[e.Harness] && ends.cutAt.Sub(e.updated) < lastMinutes) && ends.closed(e) {
 			ends.cut[e] = true
 		}
 	}
@@ -82,9 +82,11 @@ func (ends endings) of(e *entry) time.Time {
 	const most = 300
 	linked := func(i int) bool { return i > 0 && i < len(all) && all[i-1].updated.Sub(all[i].updated) <= sameMoment }
 	last := first
-	for ; linked(first) && last-first <= most; first-- {
+	for linked(first) && last-first <= most {
+		first--
 	}
-	for ; linked(last+1) && last-first <= most; last++ {
+	for linked(last+1) && last-first <= most {
+		last++
 	}
 	if last-first < most && slices.ContainsFunc(all[first:last+1], func(other *entry) bool { return other != e && ends.closed(other) }) {
 		return all[first].updated

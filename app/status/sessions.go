@@ -1,13 +1,9 @@
 package status
 
 import (
-	"cmp"
-
 	"regroup/app"
 	"regroup/app/api"
 	"regroup/app/restore"
-	"regroup/app/unseated"
-	"regroup/store"
 )
 
 func addSessions(c *app.Core, r *report) error {
@@ -24,11 +20,9 @@ func addSessions(c *app.Core, r *report) error {
 			role.Title, role.Branch, role.LastActivity = origin.Title, origin.Branch, origin.Active.Time()
 			role.Unticked = origin.LongIdle && s.State == api.Offline
 			role.Alarm = role.Alarm && !role.Unticked
-		} else if s.Alive && (s.Launch.Kind == store.Found || s.Launch.Kind == store.Shared) {
-			role.Lacks = cmp.Or(role.Lacks, "it was started by hand, and gets Regroup's hooks and tools at its next start")
 		}
 		switch why := restore.Unsettled(s.Seat, origin); {
-		case unseated.Closed(s, origin):
+		case restore.Closed(s, origin):
 			role.Alarm, role.Reason, role.Code, role.Remedy = false, "its agent ended, so it is about to leave this team", api.CodeDied, ""
 		case why != nil && s.State == api.Offline:
 			role.Reason, role.Code, role.Remedy = why.Cause, why.Code, why.Next

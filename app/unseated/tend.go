@@ -9,6 +9,7 @@ import (
 	"regroup/app"
 	"regroup/app/api"
 	"regroup/app/host"
+	"regroup/app/restore"
 	"regroup/harness"
 	"regroup/store"
 )
@@ -26,20 +27,6 @@ const (
 	// titleLag is how long after a turn a harness may take to give a session its title.
 	titleLag = 20 * time.Second
 )
-
-// Closed reports whether an unseated role's agent has ended as a closed tab
-// does, as far as is known yet. Such a role raises no alarm, and is about to leave.
-func Closed(s *app.Seen, origin store.Origin) bool {
-	switch l := s.Launch; {
-	case s.Team.Name != api.Unseated || s.State.Running() || l.Ended == 0:
-		return false
-	case l.Quit != 0:
-		return true
-	default:
-		// A restore that failed must not cost the role its place.
-		return s.Intent == store.Run && l.Boot == host.Boot() && l.ID != origin.KeptLaunch && (l.Verified || !s.Session.Talked)
-	}
-}
 
 // Keeper keeps the unseated roles' descriptions current, and lets those go that should not come back.
 type Keeper struct {
@@ -87,12 +74,14 @@ func (k *Keeper) Tend(ctx context.Context, v *app.View) error {
 
 // judge decides about a role that is not running.
 func (k *Keeper) judge(ctx context.Context, v *app.View, s *app.Seen, origin store.Origin) error {
-	closed := Closed(s, origin)
+	closed := restore.Closed(s, origin)
 	if closed && s.Launch.Quit == 0 && (endedWith(v, s) >= crowd || loggedOut(origin.Login)) {
 		return k.core.Store.ChangeOrigin(ctx, s.ID, func(o *store.Origin) { o.KeptLaunch = s.Launch.ID })
 	}
 	down := time.Since(max(s.Launch.Ended, s.Launch.Created, origin.Active).Time())
-	if down > keptFor || closed && time.Since(s.Launch.Ended.Time()) > grace {
+	// A `regroup run` that was interrupted before its agent began leaves nothing to come back to.
+	unborn := s.Launch.PID == 0 && !s.Session.Talked && len(origin.Candidates) == 0
+	if down > keptFor || unborn && down > grace || closed && time.Since(s.Launch.Ended.Time()) > grace {
 		return leave(ctx, k.core, s)
 	}
 	return nil

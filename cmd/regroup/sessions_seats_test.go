@@ -142,12 +142,13 @@ func TestAdoptAcceptsARecordThatEndsEarly(t *testing.T) {
 func TestANativeTeammateComesBackAsARole(t *testing.T) {
 	d := newUserDesk(t)
 	d.watch()
-	p := d.Terminal(d.dir, "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1", "claude", "--teammate-mode", "tmux")
-	lead := d.converse(p, harnesstest.Claude, "make a team "+
-		harnesstest.Tool("Agent", map[string]string{"name": "dev", "description": "Develop", "prompt": "You write the API.", "subagent_type": "general-purpose"})+
-		harnesstest.Tool("TaskCreate", map[string]string{"subject": "Write the API", "description": "All of it"})+
-		harnesstest.Tool("TaskCreate", map[string]string{"subject": "Ship it", "description": "Afterwards"})+
-		harnesstest.Tool("TaskUpdate", map[string]any{"taskId": "2", "addBlockedBy": []string{"1"}})+
+	p := d.Terminal(d.dir, "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1", "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "claude", "--teammate-mode", "tmux")
+	p.Await(harnesstest.Claude.Ready)
+	lead := p.Say("make a team " +
+		harnesstest.Tool("Agent", map[string]string{"name": "dev", "description": "Develop", "prompt": "You write the API.", "subagent_type": "general-purpose"}) +
+		harnesstest.Tool("TaskCreate", map[string]string{"subject": "Write the API", "description": "All of it"}) +
+		harnesstest.Tool("TaskCreate", map[string]string{"subject": "Ship it", "description": "Afterwards"}) +
+		harnesstest.Tool("TaskUpdate", map[string]any{"taskId": "2", "addBlockedBy": []string{"1"}}) +
 		harnesstest.Tool("TaskUpdate", map[string]string{"taskId": "1", "status": "in_progress", "owner": "dev"}))
 	teammate := d.Request("the teammate's prompt", func(r harnesstest.Request) bool { return r.Session != lead.Session && r.Has("You write the API.") }).Session
 	d.Wait("the watcher's own copy", func() bool {
@@ -156,6 +157,7 @@ func TestANativeTeammateComesBackAsARole(t *testing.T) {
 		kept, err := db.NativeTeams()
 		return err == nil && len(kept) == 1 && strings.Contains(kept[0].Copy, teammate) && strings.Contains(kept[0].Copy, "in_progress")
 	})
+	d.found("for the lead", func(r api.Role) bool { return r.Session == lead.Session })
 	d.want(len(d.unseated()) == 1, "the teammate counts as started by hand: %+v", d.unseated())
 
 	d.Reboot()

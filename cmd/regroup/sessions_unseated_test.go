@@ -172,6 +172,8 @@ func TestAnAgentStartedByHandComesBack(t *testing.T) {
 			pid := d.Role(role.Name).PID
 			d.Regroup("adopt", "shop/lead", "--session", role.Session)
 			d.want(d.Role("shop/lead").PID == pid && len(d.unseated()) == 0, "adopted: %+v", d.Status())
+			pane := d.Pane("shop/lead")
+			d.wantIn("["+pane.Tmux("list-panes", "-a", "-F", "#S:#W")+"]", "[shop:lead\n]")
 			next := d.Talk("shop/lead", "and after the cut")
 			d.want(next.Session == role.Session && next.Has("the walrus ledger") && strings.HasSuffix(rig.OtherModel, next.Model),
 				"it went on in %s with %s", next.Session, next.Model)
@@ -204,6 +206,20 @@ func TestTheSessionsOfCodexsDaemonComeBack(t *testing.T) {
 		next := d.Talk(role.Name, "again in "+role.Name)
 		d.want(next.Session == role.Session && next.Has(prompt), "%s went on in %s", role.Name, next.Session)
 	}
+}
+
+func TestAnAgentInARemovedWorktreeDoesNotFallBack(t *testing.T) {
+	d := newUserDesk(t)
+	d.Run("git", "init", "-q", d.dir)
+	d.Run("git", "-C", d.dir, "commit", "-q", "--allow-empty", "-m", "Begin")
+	d.watch()
+	_, role := d.byHand("in a worktree", "claude", "--worktree", "feature")
+	d.want(strings.HasSuffix(role.Dir, "/feature") && strings.HasSuffix(role.Branch, "feature") && len(role.Args) == 0, "found: %+v", role)
+	d.Reboot()
+	d.Run("rm", "-rf", role.Dir)
+	o := d.Restore()[role.Name]
+	d.want(o.Code == api.CodeFolderGone && strings.Contains(o.Reason, role.Dir), "%+v", o)
+	d.wantIn(d.session(role.Session).Resume, "cd "+role.Dir+" && ")
 }
 
 // OpenCode shows nowhere which session a terminal has switched to, until the next prompt.
