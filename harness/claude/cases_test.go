@@ -3,6 +3,7 @@
 package claude_test
 
 import (
+	"database/sql"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,6 +41,29 @@ func TestModeAndModelChosenMidSessionComeBack(t *testing.T) {
 	// Nor does the seat's own flag widen it again, or a mode that Regroup saw before the user narrowed it.
 	s.Args, s.Last.Mode = []string{"--dangerously-skip-permissions"}, "acceptEdits"
 	d.Open(s).Await("plan mode on")
+}
+
+func TestWatcherKeepsAModeThatOnlyTheScreenShows(t *testing.T) {
+	t.Parallel()
+	m := harnesstest.NewMachine(t)
+	m.Add("shop/lead", "claude", m.Project("shop"), "--", "--permission-mode", "acceptEdits")
+	m.Talk("shop/lead", "one")
+	pane := m.Pane("shop/lead")
+	pane.Keys("BTab")
+	db, err := sql.Open("sqlite", "file:"+m.Data("regroup.db")+"?mode=ro")
+	m.Must(err)
+	// The store, since asking for the status would do the watcher's work.
+	m.Wait("the watcher to note the mode", func() bool {
+		pane.Keys("End")
+		var mode string
+		return db.QueryRow("SELECT last_mode FROM roles").Scan(&mode) == nil && mode == "plan"
+	})
+	m.Must(db.Close())
+	for range 2 {
+		m.Reboot()
+		m.Regroup("restore")
+		m.Pane("shop/lead").Await("plan mode on")
+	}
 }
 
 func TestLargeOldSessionOpensAsItWas(t *testing.T) {
