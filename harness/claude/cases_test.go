@@ -145,7 +145,11 @@ func TestNativeTeams(t *testing.T) {
 				_, passes := d.Harness.Inspect(look(), pid)
 				d.Check(pid != 0 && !passes, "a teammate must hold its session, and be no agent of its own")
 			}
-			d.Check(a.Live().Session == s.Session, "the lead has left its session")
+			a.Await("@dev finished")
+			a.Settle()
+			d.Check(a.Setup.Session == s.Session, "the lead has left its session")
+			a.Say("and now @@hold@@")
+			a.Is(harness.Working)
 		})
 	}
 }

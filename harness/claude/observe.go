@@ -40,8 +40,10 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 	}
 	live.Lost = settings.lost(a.RunDir != "", live.Choices.Mode)
 
+	// A lead's entry says busy for as long as a teammate has a pane, so there the transcript tells.
+	between := e.Status == "busy" && !end.open && end.at.UnixMilli() >= e.PromptedAt && hasTeammates(a.Home, e.Session)
 	switch {
-	case e.Status == "busy", e.Status == "shell" && fresh && end.open:
+	case e.Status == "busy" && !between, e.Status == "shell" && fresh && end.open:
 		live.State = harness.Working
 	case end.failure == limitFailure && (fresh || end.resetAt.After(time.Now())):
 		live.State, live.Reason, live.ResetAt = harness.Limited, "hit a usage limit", end.resetAt

@@ -99,6 +99,11 @@ func NativeTeams(home string) (teams []NativeTeam, err error) {
 	return teams, err
 }
 
+func hasTeammates(home, lead string) bool {
+	var r roster
+	return isSession(lead) && readJSON(filepath.Join(home, "teams", "session-"+lead[:8], "config.json"), &r) == nil && len(r.Members) > 1
+}
+
 // readJSON leaves value as it is if there is no file.
 func readJSON[T any](path string, value *T) error {
 	text, err := os.ReadFile(path)
