@@ -65,6 +65,10 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 		if counts = !seat.Launch.Astray && (e.Session == seat.Session.Key || e.Session == ""); counts {
 			p.apply(seat)
 			e.note(seat)
+			// A hook may run before the turn's end is recorded. The look that then finds it idle moves the mark.
+			if e.Kind == harness.TurnEnded && p.history.CutOff {
+				seat.Launch.State = string(harness.Working)
+			}
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -131,10 +132,17 @@ func (c *Core) NewView(ctx context.Context) *View {
 func (c *Core) observe(ctx context.Context, seats []store.Seat) *View {
 	v := c.NewView(ctx)
 	for _, seat := range seats {
-		s := &Seen{Seat: seat, Acting: acting(v.Procs, seat.Action)}
-		v.look(ctx, s)
-		v.Seats = append(v.Seats, s)
+		v.Seats = append(v.Seats, &Seen{Seat: seat, Acting: acting(v.Procs, seat.Action)})
 	}
+	var looking sync.WaitGroup
+	for share := range slices.Chunk(v.Seats, max(4, len(seats)/runtime.GOMAXPROCS(0)+1)) {
+		looking.Go(func() {
+			for _, s := range share {
+				v.look(ctx, s)
+			}
+		})
+	}
+	looking.Wait()
 	// What was seen is true even if a full disk keeps it from being stored.
 	if err := c.record(ctx, v); err != nil {
 		c.Log.Error("store an observation", "err", err)
@@ -173,7 +181,7 @@ func (v *View) look(ctx context.Context, s *Seen) {
 		return
 	}
 	// A wrapper that lives on after its harness has ended holds no session.
-	orphaned := s.Launch.Verified && !h.Recognise(v.Procs, pid) && live.Session == "" && pid != s.Launch.AgentPID
+	orphaned := s.Launch.Verified && live.Session == "" && pid != s.Launch.AgentPID && !h.Recognise(v.Procs, pid)
 	if s.Live = live; live.State == harness.Gone || orphaned {
 		s.Alive, s.Live = false, harness.Live{}
 	}
@@ -206,8 +214,12 @@ func (v *View) pane(s *Seen) tmux.Pane {
 }
 
 func (v *View) screen(ctx context.Context, s *Seen) string {
+	// A screen costs a tmux call, and no harness has drawn a dialog so soon.
+	if s.Launch.Pane == "" || !s.Launch.Verified && time.Since(s.Agent.Started) < 400*time.Millisecond {
+		return ""
+	}
 	server, err := v.core.Tmux()
-	if s.Launch.Pane == "" || err != nil {
+	if err != nil {
 		return ""
 	}
 	screen, _ := server.Screen(ctx, s.Launch.Pane)

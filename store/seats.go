@@ -18,7 +18,12 @@ func (s *Store) TeamSeats(teamID int64) ([]Seat, error) { return s.seats("r.team
 func (s *Store) Seat(roleID int64) (Seat, error) { return one(s.seats("r.id = ?", roleID)) }
 
 // SeatsByID returns the seats of those roles that exist.
-func (s *Store) SeatsByID(ids []int64) ([]Seat, error) { return s.seats("r.id IN ?", ids) }
+func (s *Store) SeatsByID(ids []int64) ([]Seat, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return s.seats("r.id IN ?", ids)
+}
 
 // SeatNamed returns the seat of team/role, or ErrNotFound.
 func (s *Store) SeatNamed(team, role string) (Seat, error) {

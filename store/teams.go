@@ -56,6 +56,28 @@ func (s *Store) Roles(teamID int64) ([]Role, error) {
 	return roles, err
 }
 
+// Line returns the name of the role that one reports to, or "", and of those that report to it.
+func (s *Store) Line(role Role) (above string, below []string, err error) {
+	rows, err := s.db.Raw("SELECT id, name FROM roles WHERE team_id = ? AND (id = ? OR reports_to = ?) ORDER BY id", role.TeamID, role.ReportsTo, role.ID).Rows()
+	if err != nil {
+		return "", nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id int64
+		var name string
+		if err := rows.Scan(&id, &name); err != nil {
+			return "", nil, err
+		}
+		if id == role.ReportsTo {
+			above = name
+		} else {
+			below = append(below, name)
+		}
+	}
+	return above, below, rows.Err()
+}
+
 // CreateRole stores a new role, and sets its ID.
 func (s *Store) CreateRole(ctx context.Context, role *Role) error {
 	return s.Write(ctx, func(tx *Store) error { return tx.db.Create(role).Error })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -20,26 +21,50 @@ type stat struct {
 // Procs is one look at the machine's processes. It reads only what is asked
 // for, once. It is safe for concurrent use.
 type Procs struct {
-	mu    sync.Mutex
-	stats map[int]stat
+	stats memo[stat]
+	args  memo[[]string]
+	files memo[map[int]string]
 	own   func() ([]int, error)
 }
 
 // Look begins a new look.
 func Look() *Procs {
-	return &Procs{stats: map[int]stat{}, own: sync.OnceValues(ownProcesses)}
+	return &Procs{own: sync.OnceValues(ownProcesses)}
 }
 
-func (p *Procs) stat(pid int) stat {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s, ok := p.stats[pid]
-	if !ok && pid > 0 {
-		s = readStat(pid)
-		p.stats[pid] = s
-	}
-	return s
+// memo keeps the first answer for each pid.
+type memo[T any] struct {
+	mu      sync.Mutex
+	answers map[int]T
 }
+
+func (m *memo[T]) get(pid int, read func(int) T) T {
+	m.mu.Lock()
+	answer, known := m.answers[pid]
+	m.mu.Unlock()
+	if known || pid <= 0 {
+		return answer
+	}
+	answer = read(pid)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if first, known := m.answers[pid]; known {
+		return first
+	}
+	if m.answers == nil {
+		m.answers = map[int]T{}
+	}
+	m.answers[pid] = answer
+	return answer
+}
+
+func (p *Procs) stat(pid int) stat { return p.stats.get(pid, readStat) }
+
+// Args is a process's command line.
+func (p *Procs) Args(pid int) []string { return slices.Clone(p.args.get(pid, readArgs)) }
+
+// OpenFiles returns the paths behind a process's descriptors. Callers share the map.
+func (p *Procs) OpenFiles(pid int) map[int]string { return p.files.get(pid, readOpenFiles) }
 
 // Own lists the processes of this user.
 func (p *Procs) Own() ([]int, error) { return p.own() }

@@ -55,8 +55,7 @@ func commandLine(pid int) (args, env []string) {
 	return xnu.CommandLine(raw)
 }
 
-// Args is a process's command line.
-func (p *Procs) Args(pid int) []string {
+func readArgs(pid int) []string {
 	args, _ := commandLine(pid)
 	return args
 }
@@ -80,8 +79,7 @@ func kernel(call, pid, flavor, arg int, buf []byte) int {
 // Dir is a process's working folder.
 func (p *Procs) Dir(pid int) string { return xnu.Kernel(kernel).Dir(pid) }
 
-// OpenFiles returns the paths behind a process's descriptors.
-func (p *Procs) OpenFiles(pid int) map[int]string { return xnu.Kernel(kernel).OpenFiles(pid) }
+func readOpenFiles(pid int) map[int]string { return xnu.Kernel(kernel).OpenFiles(pid) }
 
 // Interactive reports whether a process reads from a terminal.
 func (p *Procs) Interactive(pid int) bool {

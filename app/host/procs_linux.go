@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,15 +27,25 @@ func readStat(pid int) stat {
 }
 
 func readStatOnce(pid int) stat {
-	// Plain system calls: this runs for every process of every look.
-	fd, err := unix.Open(procPath(pid, "stat"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	var buf [1024]byte
+	return parseStat(readProc(pid, "stat", buf[:0]))
+}
+
+// readProc appends a file of a process to buf. It takes half the system calls of
+// os.ReadFile, which counts: this runs for every process of every look.
+func readProc(pid int, name string, buf []byte) []byte {
+	fd, err := unix.Open(procPath(pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return stat{}
+		return nil
 	}
 	defer func() { _ = unix.Close(fd) }()
-	var buf [1024]byte
-	n, _ := unix.Read(fd, buf[:])
-	return parseStat(buf[:max(n, 0)])
+	for {
+		buf = slices.Grow(buf, 1024)
+		n, _ := unix.Read(fd, buf[len(buf):cap(buf)])
+		if buf = buf[:len(buf)+max(n, 0)]; len(buf) < cap(buf) {
+			return buf
+		}
+	}
 }
 
 func parseStat(line []byte) stat {
@@ -119,15 +130,14 @@ func (p *Procs) StartedAt(pid int) time.Time {
 func (p *Procs) Booted() time.Time { return p.StartedAt(1) }
 
 func words(pid int, name string) []string {
-	text, _ := os.ReadFile(procPath(pid, name))
+	text := readProc(pid, name, nil)
 	if len(text) == 0 {
 		return nil
 	}
 	return strings.Split(strings.TrimRight(string(text), "\x00"), "\x00")
 }
 
-// Args is a process's command line.
-func (p *Procs) Args(pid int) []string { return words(pid, "cmdline") }
+func readArgs(pid int) []string { return words(pid, "cmdline") }
 
 // Environ is the environment that a process started with.
 func (p *Procs) Environ(pid int) []string { return words(pid, "environ") }
@@ -138,8 +148,7 @@ func (p *Procs) Dir(pid int) string {
 	return strings.TrimSuffix(dir, " (deleted)")
 }
 
-// OpenFiles returns the paths behind a process's descriptors.
-func (p *Procs) OpenFiles(pid int) map[int]string {
+func readOpenFiles(pid int) map[int]string {
 	fds, _ := numbered(procPath(pid, "fd"))
 	files := make(map[int]string, len(fds))
 	for _, fd := range fds {

@@ -65,7 +65,7 @@ func (a *Auto) Restore(ctx context.Context, v *app.View) (again time.Duration, e
 		if roles[s.ID] = b; s.Ready() {
 			b.runs(time.Now())
 		}
-		if s.State != api.Offline || s.Launch.ID == 0 || s.Intent != store.Run && !s.Alarm() || s.Unsettled() || unticked(a.Core, s.Seat) {
+		if s.State != api.Offline || s.Launch.ID == 0 || s.Intent != store.Run && !s.Alarm() || s.Unsettled() || unticked(a.Core, s.Seat) || closedTab(a.Core, s) {
 			continue
 		}
 		switch wait, allowed := b.wait(time.Now()); {
@@ -84,4 +84,9 @@ func (a *Auto) Restore(ctx context.Context, v *app.View) (again time.Duration, e
 		a.Core.Log.Info("automatic restore", "role", o.Team+"/"+o.Role, "outcome", o.Outcome, "code", o.Code)
 	}
 	return time.Millisecond, err
+}
+
+func closedTab(c *app.Core, s *app.Seen) bool {
+	origin, _ := c.Store.Origin(s.ID)
+	return Closed(s, origin)
 }

@@ -47,6 +47,8 @@ func (k *Keeper) Keep(ctx context.Context, v *app.View) (again time.Duration, er
 		due := time.Since(last.at) > midTurn
 		if unreported && due {
 			errs = append(errs, k.Core.Remember(ctx, s.Seat))
+		} else if unreported {
+			again = midTurn - time.Since(last.at)
 		}
 		if last.ID != s.Session.ID || last.Mark != s.Session.Mark || due && (unreported || last.failed || s.State == api.Working) {
 			err := Fill(ctx, k.Core, s.Session)
@@ -60,5 +62,5 @@ func (k *Keeper) Keep(ctx context.Context, v *app.View) (again time.Duration, er
 		k.pruned = time.Now()
 		errs = append(errs, prune(k.Core))
 	}
-	return 0, errors.Join(errs...)
+	return again, errors.Join(errs...)
 }

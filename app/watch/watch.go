@@ -83,7 +83,7 @@ func observe(ctx context.Context, c *app.Core, alarm *alarm, inboxes []chan *app
 		if upgraded() {
 			return ErrOutdated
 		}
-		began, next := time.Now(), poll
+		began, next, rest := time.Now(), poll, time.Duration(0)
 		v, err := c.Observe(ctx, "")
 		if log.note(c.Mend(ctx, err)); err == nil {
 			alarm.follow(ctx, v)
@@ -95,11 +95,12 @@ func observe(ctx context.Context, c *app.Core, alarm *alarm, inboxes []chan *app
 				inbox <- v
 			}
 			if slices.ContainsFunc(v.Seats, unsettled) {
-				next = startPoll
+				// Whoever starts them is looking too, and they need the CPU.
+				next, rest = startPoll, 150*time.Millisecond
 			}
 		}
 		// However busy the agents are, looking takes at most a fifth of a core.
-		_ = host.Pause(ctx, min(4*time.Since(began), 400*time.Millisecond))
+		_ = host.Pause(ctx, max(rest, min(4*time.Since(began), 400*time.Millisecond)))
 		alarm.wait(ctx, next)
 	}
 	return nil

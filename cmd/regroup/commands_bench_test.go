@@ -18,6 +18,10 @@ func BenchmarkTeamCommands(b *testing.B) {
 	for _, roles := range []int{27, 100, 270} {
 		b.Run(fmt.Sprint(roles), func(b *testing.B) {
 			m := standInTeam(b, roles)
+			seedWork(m, map[int]int{27: 30, 100: 2000, 270: 10_000}[roles], map[int]int{27: 300, 100: 7000, 270: 100_000}[roles])
+			// As after a restore: a pane that has just been typed into costs a look at its screen.
+			m.Reboot()
+			m.Regroup("restore")
 			version := m.Timed("regroup", "version")
 			for _, command := range []string{"status", "status --json", "status shop/r1", "screen shop/r1", "edit shop/r1 --duty work", "restore", "restore --dry-run", "up shop", "doctor"} {
 				b.Run(command, func(b *testing.B) {

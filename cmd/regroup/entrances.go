@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -72,6 +73,8 @@ func serveCommand() *cobra.Command {
 			return err
 		}
 		c.Shell, c.AtTerminal = nil, false
+		// It mostly sleeps, and each further processor would spin at every wake.
+		runtime.GOMAXPROCS(1)
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGINT)
 		defer stop()
 		err := watch.Serve(ctx, c, *unlessRunning)

@@ -26,7 +26,6 @@ func BenchmarkIdle(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric((cpuTime(ours) - before).Seconds(), "cpu-s/min")
 	b.ReportMetric(procMB(m.PIDs("regroup serve"), "smaps_rollup", "Pss:"), "watcher-MB")
-	b.ReportMetric(procMB(m.PIDs("regroup mcp"), "smaps_rollup", "Pss:")/27, "MB/agent")
 }
 
 // cpuTime adds up the processes' threads, and their children that have ended.

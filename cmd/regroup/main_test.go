@@ -8,4 +8,4 @@ import (
 	"regroup/harness/harnesstest"
 )
 
-func TestMain(m *testing.M) { harnesstest.Main(m.Run) }
+func TestMain(m *testing.M) { harnesstest.Main(m.Run, commitFloor) }
