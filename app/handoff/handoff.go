@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -93,16 +94,22 @@ func Read(r io.Reader, name string) (string, error) {
 	return clean(text, name)
 }
 
-// clean refuses what is too long or not text, and disarms what could repaint a terminal.
+// clean refuses what is too long or not text. It drops what a paste from a terminal
+// or a web page brings along, and disarms what could repaint a terminal.
 func clean(text, name string) (string, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
 	switch {
 	case len(text) > Limit:
 		return "", tooLong(name)
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+	case strings.ContainsRune(text, 0):
+		return "", api.Errorf(api.CodeInvalid, "%s holds a NUL character", name).Then("save it as UTF-8 text; the previous version stays")
+	case !utf8.ValidString(text):
 		return "", api.Errorf(api.CodeInvalid, "%s is not UTF-8 text", name).Then("save it as UTF-8; the previous version stays")
 	}
-	return app.Printable(text), nil
+	if strings.Contains(text, "\x1b[") {
+		text = regexp.MustCompile("\x1b\\[[0-9;]*[mK]").ReplaceAllString(text, "")
+	}
+	return app.Printable(strings.ReplaceAll(text, "\u00a0", " ")), nil
 }
 
 func parse(text, name string) (markdown.Doc, error) {

@@ -105,7 +105,8 @@ func Reader(c *app.Core) func(context.Context, *app.View) (time.Duration, error)
 				err = errors.Join(err, Measure(ctx, c, s.Seat))
 				last[s.ID] = reading{now, time.Now(), changed && (now.mark != before.mark || now.state != before.state)}
 			}
-			if last[s.ID].again {
+			// Only its record tells of a compaction in the turn of an agent that has no hooks.
+			if last[s.ID].again || s.State == api.Working && !hasTools(s.Seat) {
 				next = readPause
 			}
 		}

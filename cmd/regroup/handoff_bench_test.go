@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"regroup/app"
 	ht "regroup/harness/harnesstest"
@@ -32,23 +33,26 @@ func BenchmarkBriefing(b *testing.B) {
 	// The hook counts only an event of the seat's own process.
 	launch := strings.TrimSpace(l.Run("sh", "-c", fmt.Sprintf("tr '\\0' '\\n' < /proc/%d/environ | grep ^%s=", role.PID, app.LaunchVar)))
 	event := `{"hook_event_name":"SessionStart","source":"compact","session_id":"` + role.Session + `"}`
-	l.Env = append(l.Env, "CLAUDE_PID="+strconv.Itoa(role.PID))
 
-	measure := func(name, want, input string, env []string, args ...string) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				cmd := l.Command(args...)
-				cmd.Env, cmd.Stdin = append(env, cmd.Env...), strings.NewReader(input)
-				if out, err := cmd.Output(); err != nil || !strings.Contains(string(out), want) {
-					b.Fatalf("%v\n%s", err, out)
-				}
+	timed := func(want, input string, args ...string) func() time.Duration {
+		return func() time.Duration {
+			cmd := l.Command(args...)
+			if input != "" {
+				cmd.Env, cmd.Stdin = append([]string{launch, "CLAUDE_PID=" + strconv.Itoa(role.PID)}, cmd.Env...), strings.NewReader(input)
 			}
-		})
+			began := time.Now()
+			out, err := cmd.Output()
+			took := time.Since(began)
+			if err != nil || !strings.Contains(string(out), want) {
+				b.Fatalf("%v\n%s", err, out)
+			}
+			return took
+		}
 	}
-	measure("git-status", "refund.go", "", nil, "git", "-C", l.dir, "status")
+	floor := timed("refund.go", "", "git", "-C", l.dir, "status")
 	for _, drift := range []struct{ name, want string }{{"", "Nothing has changed"}, {"-after-a-commit", "New commit"}} {
-		measure("brief"+drift.name, drift.want, "", nil, "regroup", "brief", "shop/api")
-		measure("hook"+drift.name, drift.want, event, []string{launch}, "regroup", "hook", "claude")
+		b.Run("brief"+drift.name, func(b *testing.B) { ht.Compare(b, 60, timed(drift.want, "", "regroup", "brief", "shop/api"), floor) })
+		b.Run("hook"+drift.name, func(b *testing.B) { ht.Compare(b, 60, timed(drift.want, event, "regroup", "hook", "claude"), floor) })
 		l.git("git commit -qm More --allow-empty")
 	}
 }

@@ -75,8 +75,19 @@ func (l *longTask) isBriefedAfterItsOwnCompactions(rig ht.Rig) {
 func (l *longTask) compactsOnOrder() {
 	const boundary = "Ask before adding a dependency."
 	l.writeHandoff("shop/api", handoffWith(boundary))
-	l.set(func() { l.files = []string{"ledger.go"} })
 	mark, before := l.mark(), l.Role("shop/api")
+	l.set(func() { l.stuck = true })
+	l.Start("regroup", "compact", "shop/api", "--no-refresh")
+	l.firstSince(mark, before.Session)
+	l.Reboot()
+	l.set(func() { l.stuck, l.files = false, []string{"ledger.go"} })
+	if o := l.Restore()["shop/api"]; o.Outcome != api.Restored || o.Session != before.Session {
+		l.T.Fatalf("after a power cut in the compaction: %+v", o)
+	}
+	l.await("shop/api", "its rest", func(r api.Role) bool { return !r.CutOff && r.Queued == 0 && r.State == api.Idle })
+	l.turn("shop/api", "Are you still there?")
+
+	mark = l.mark()
 	l.Regroup("compact", "shop/api")
 	compaction, next := l.compactionSince(mark)
 	l.says("the keep-instructions", compaction.Prompt, boundary, "Refreshed on request.")
@@ -216,4 +227,29 @@ func TestAnAgentIsToldOfBackgroundWorkThatARebootEnded(t *testing.T) {
 	if o := l.Restore("--dry-run")["shop/api"]; o.WillWork != "" {
 		t.Fatalf("it would be told again: %+v", o)
 	}
+}
+
+func TestAnAgentStartedByHandIsBriefedByMessage(t *testing.T) {
+	t.Parallel()
+	const boundary, session = "Show me before you push.", "7c1f4a52-0b6e-4d0a-9a51-3e8f2b6d9c10"
+	l := newLongTask(ht.NewMachine(t))
+	pane := l.Terminal(l.dir, append([]string{"claude", "--session-id", session}, ht.Claude.Unattended...)...)
+	pane.Await(ht.Claude.Ready)
+	pane.Say("Begin.")
+	ht.ClaudeTranscript(l.Machine, session)
+	l.Regroup("adopt", "shop/api", "--session", session)
+	l.AwaitState("shop/api", api.Idle)
+
+	l.plan(shellCall(ht.Claude, "regroup handoff write shop/api - < "+l.Write("filled.md", handoffWith(boundary))))
+	l.says("a request", l.Regroup("handoff", "request", "shop/api"), "Saved as version 1")
+	l.says("what it was asked", l.Heard(askedForHandoff).Prompt, "regroup handoff write shop/api -")
+	l.says("a rotation", l.Refused(1, "rotate", "shop/api"), "draft in its own terminal", "--force")
+
+	full := shellCall(ht.Claude, "true")
+	full.Tokens = ht.Claude.FullContext
+	l.plan(full, ht.Reply{Hold: true})
+	pane.Say("Fill the window.")
+	l.Wait("the briefing to be sent", func() bool { return strings.Contains(l.Regroup("messages", "shop"), "Briefing from Regroup") })
+	l.Model.Release()
+	l.says("its briefing", l.Heard("# Briefing from Regroup").Text(), boundary)
 }

@@ -38,6 +38,8 @@ type longTask struct {
 	planned []ht.Reply
 	files   []string
 	deaf    bool
+	// stuck has it never answer a compaction.
+	stuck bool
 }
 
 func newLongTask(m *ht.Machine) *longTask {
@@ -64,6 +66,7 @@ func (l *longTask) reply(r ht.Request) *ht.Reply {
 	var reply ht.Reply
 	switch {
 	case r.Compaction:
+		reply.Hold = l.stuck
 	case len(l.planned) > 0:
 		reply, l.planned = l.planned[0], l.planned[1:]
 	case l.deaf || r.Calls > 0:

@@ -102,6 +102,7 @@ func TestBadHandoffsAreRefusedAndThePreviousOneStays(t *testing.T) {
 	for input, want := range map[string]string{
 		text + strings.Repeat("x", 64<<10): "64 KiB",
 		"## Goal\n\xcd\xe5 \xec\xe5\xed":   "not UTF-8",
+		"## Goal\nA\x00":                   "NUL",
 		" \n":                              "no text",
 		l.Regroup("handoff", "template"):   "no text",
 	} {
@@ -122,7 +123,7 @@ func TestBadHandoffsAreRefusedAndThePreviousOneStays(t *testing.T) {
 	if h := l.show("shop/api"); h.Version != 1 || h.Markdown != text {
 		t.Fatalf("after the refusals: %+v", h)
 	}
-	l.says("escape codes", l.writeHandoff("shop/api", "## Goal\n\x1b[2Jclear").Markdown, "[2Jclear", "!\x1b")
+	l.says("escape codes", l.writeHandoff("shop/api", "## Goal\n\x1b[1;31mgo\u00a0test\x1b[0m\x1b[2Jclear").Markdown, "\ngo test\uFFFD[2Jclear", "!\x1b")
 }
 
 func TestAHandoffFileIsKeptInStepBothWays(t *testing.T) {
