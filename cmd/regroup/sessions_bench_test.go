@@ -16,58 +16,86 @@ import (
 //go:embed testdata/sessions-floor.sh
 var sessionsFloor string
 
-// BenchmarkSessions lists transcripts of 1 MB each, which lie in the page cache as far as they fit.
-// The large case needs 5 GB of disk.
+// writeArchive stores records of 1 MB, one an hour. Every fourth is Codex's, and the rest are Claude Code's.
+func writeArchive(m *harnesstest.Machine, records int) {
+	dir, reply := m.Path("shop"), strings.Repeat("What was done, at some length. ", 115)
+	event := func(kind, text string) string {
+		return fmt.Sprintf(`{"timestamp":"2026-01-02T03:04:05.000Z","type":"event_msg","payload":{"type":%q,"message":%q}}`+"\n", kind, text)
+	}
+	claude := strings.Repeat(pastTurn(dir, "go on with the next step", reply), 250)
+	codex := strings.Repeat(event("user_message", "go on with the next step")+event("agent_message", reply), 262)
+	for n := 1; n <= records; n++ {
+		prompt := fmt.Sprintf("errand-%d- for the shop", n)
+		if n%4 != 0 {
+			writePast(m, ".claude", n, pastTurn(dir, prompt, "ok")+claude)
+			continue
+		}
+		at := time.Now().Add(-time.Duration(n) * time.Hour)
+		id := fmt.Sprintf("%08x-%04x-7000-8000-000000000000", at.UnixMilli()>>16, at.UnixMilli()&0xffff)
+		meta := fmt.Sprintf(`{"type":"session_meta","payload":{"id":%q,"cwd":%q,"source":"cli","git":{"branch":"main"}}}`+"\n", id, dir)
+		path := m.Write(at.Format(".codex/sessions/2006/01/02/rollout-2006-01-02T15-04-05-")+id+".jsonl", meta+event("user_message", prompt)+codex)
+		m.Must(os.Chtimes(path, at, at))
+	}
+}
+
+// BenchmarkSessions reads records that lie in the page cache as far as they fit. The large case needs 5 GB of disk.
 func BenchmarkSessions(b *testing.B) {
 	for _, size := range []struct {
-		name        string
-		transcripts int
-	}{{"small", 50}, {"large", 5000}} {
+		name    string
+		records int
+	}{{"small", 100}, {"large", 5000}} {
 		b.Run(size.name, func(b *testing.B) {
 			m := harnesstest.NewBenchMachine(b)
-			dir, floor, index := m.Path("shop"), m.Write("floor.sh", sessionsFloor), m.Data("cache/sessions.index")
-			bulk := strings.Repeat(pastTurn(dir, "go on with the next step", strings.Repeat("What was done, at some length. ", 110)), 250)
-			for n := 1; n <= size.transcripts; n++ {
-				writePast(m, ".claude", n, pastTurn(dir, fmt.Sprintf("errand-%d- for the shop", n), "ok")+bulk)
-			}
-			m.Start("regroup", "serve")
-			m.Wait("the watcher", func() bool { return m.Status().Watcher })
-			timed := func(b *testing.B, want string, args ...string) time.Duration {
-				began := time.Now()
-				if out := m.Run(args...); !strings.Contains(out, want) {
-					b.Fatalf("%q printed no %s:\n%s", args, want, out)
+			writeArchive(m, size.records)
+			floor, index, oldest := m.Write("floor.sh", sessionsFloor), m.Data("cache/sessions.index"), fmt.Sprintf("errand-%d-", size.records)
+			newest := m.Timed("regroup", "sessions", "--limit", "10")
+			for want, printed := range map[string]string{
+				"errand-8-": m.Run(floor), "errand-10-": m.Regroup("sessions", "--limit", "10"), oldest: m.Regroup("sessions", oldest),
+			} {
+				if !strings.Contains(printed, want) {
+					b.Fatalf("%s is not in:\n%s", want, printed)
 				}
-				return time.Since(began)
 			}
+			indexed := func() {
+				m.Wait("the index", func() bool { return harnesstest.Exists(index) && len(m.PIDs("regroup index")) == 0 })
+			}
+			indexed()
 			b.Run("first-run", func(b *testing.B) {
-				var floors, runs time.Duration
-				for b.Loop() {
-					floors += timed(b, pastID(10), floor)
-					runs += timed(b, pastID(10), "regroup", "sessions", "--limit", "10")
-					m.Wait("the index", func() bool { return os.Remove(index) == nil })
-					m.Wait("its process to end", func() bool { return len(m.PIDs("regroup index")) == 0 })
-				}
-				b.ReportMetric(float64(runs)/float64(b.N), "ns/op")
-				b.ReportMetric(float64(floors)/float64(b.N), "floor-ns/op")
-				b.ReportMetric(float64(floors)/float64(runs), "times-faster")
+				harnesstest.Compare(b, 5, func() time.Duration {
+					defer indexed()
+					m.Must(os.Remove(index))
+					return newest()
+				}, m.Timed(floor))
 			})
-			b.Run("indexing", func(b *testing.B) {
-				for b.Loop() {
-					_ = os.Remove(index)
-					m.Regroup("index")
-				}
+			b.Run("making-the-index", func(b *testing.B) {
+				harnesstest.Compare(b, 1, func() time.Duration {
+					m.Must(os.Remove(index))
+					return m.Timed("regroup", "index")()
+				}, nil)
 			})
-			m.Regroup("index")
-			b.Run("newest", func(b *testing.B) {
-				for b.Loop() {
-					timed(b, pastID(10), "regroup", "sessions", "--limit", "10")
-				}
-			})
-			b.Run("search-oldest", func(b *testing.B) {
-				for b.Loop() {
-					timed(b, pastID(size.transcripts), "regroup", "sessions", fmt.Sprintf("errand-%d-", size.transcripts))
-				}
-			})
+			b.Run("later-run", func(b *testing.B) { harnesstest.Compare(b, 15, newest, nil) })
+			b.Run("search-for-the-oldest", func(b *testing.B) { harnesstest.Compare(b, 15, m.Timed("regroup", "sessions", oldest), nil) })
 		})
 	}
+}
+
+// BenchmarkIdleByHand watches 27 idle agents that were started by hand, among 300 other processes.
+func BenchmarkIdleByHand(b *testing.B) {
+	m := harnesstest.NewBenchMachine(b)
+	m.UseStandIn()
+	dir := m.Project("shop")
+	m.Start("sh", "-c", "for i in $(seq 300); do sleep 1000 & done; wait")
+	m.Start("regroup", "serve")
+	for n := range 27 {
+		m.Terminal(dir, "claude", fmt.Sprint("errand ", n))
+	}
+	m.Wait("all to be found", func() bool { return strings.Count(m.Regroup("status"), `"errand `) == 27 })
+	// A process is looked at closely for its first half minute.
+	time.Sleep(35 * time.Second)
+	watcher := m.PIDs("regroup serve")
+	before := cpuTime(watcher)
+	time.Sleep(30 * time.Second)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(2*(cpuTime(watcher)-before).Seconds(), "cpu-s/min")
+	b.ReportMetric(procMB(watcher, "smaps_rollup", "Pss:"), "watcher-MB")
 }
