@@ -34,9 +34,10 @@ type state struct {
 	// Permission is what an open dialog asks to use.
 	Permission string `json:"permission"`
 	Question   bool   `json:"question"`
-	// Retry is set while a failed request waits for its next try.
+	// Retry is set from a failed try of a request until the model answers.
 	Retry *struct {
 		Message string `json:"message"`
+		At      int64  `json:"at"`
 		Next    int64  `json:"next"`
 	} `json:"retry"`
 	// Failure is what ended the last turn.
@@ -64,6 +65,10 @@ func readState(runDir string) (state, error) {
 
 func (s state) live() harness.Live {
 	live := harness.Live{State: harness.Idle, Session: s.Session, Dir: s.Dir, Choices: s.choices()}
+	var wait time.Duration
+	if s.Retry != nil {
+		wait = time.Duration(s.Retry.Next-s.Retry.At) * time.Millisecond
+	}
 	switch {
 	case s.Starting:
 		live.State = harness.Starting
@@ -73,11 +78,11 @@ func (s state) live() harness.Live {
 		live.State, live.Reason = harness.NeedsYou, "asks for permission to use "+s.Permission
 	case s.Question:
 		live.State, live.Reason = harness.NeedsYou, "asks a question"
-	case s.Retry != nil && waitsOutLimit(s.Retry.Message, time.Until(time.UnixMilli(s.Retry.Next))):
+	case s.Retry != nil && waitsOutLimit(s.Retry.Message, wait):
 		live.State, live.Reason = harness.Limited, limitReason
 		// A longer wait is the provider's word. A shorter one is only OpenCode's back-off.
-		if next := time.UnixMilli(s.Retry.Next); time.Until(next) > longestBackOff {
-			live.ResetAt = next
+		if wait > longestBackOff {
+			live.ResetAt = time.UnixMilli(s.Retry.Next)
 		}
 	case s.Busy:
 		live.State = harness.Working

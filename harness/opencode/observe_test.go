@@ -23,8 +23,8 @@ func reporting(t testing.TB, state string) harness.Agent {
 }
 
 func TestStates(t *testing.T) {
-	soon, later := time.Now().Add(4*time.Second).UnixMilli(), time.Now().Add(time.Hour).UnixMilli()
-	retry := `"busy":true,"retry":{"message":%q,"next":%d}`
+	soon, later := int64(5000), int64(3_600_000)
+	retry := `"busy":true,"retry":{"message":%q,"at":1000,"next":%d}`
 	failed := `"failure":{"at":1000,"error":{"name":"APIError","data":{%s}}}`
 	for fields, want := range map[string]harness.Live{
 		`"starting":true`:                                                              {State: harness.Starting},

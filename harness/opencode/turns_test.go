@@ -22,7 +22,7 @@ func TestTurns(t *testing.T) {
 	a := d.Open(d.Create(d.Setup(d.Rig.Asking...)))
 	a.Talk("the first turn")
 	for _, step := range []func(*harnesstest.Driver, *harnesstest.Running){
-		interruptWithMessageQueued, refuseTool, subagentAsks, undo, switchInMidTurn, compactByHand, compactInMidTurn,
+		interruptWithMessageQueued, retryAtLimit, refuseTool, subagentAsks, undo, switchInMidTurn, compactByHand, compactInMidTurn,
 		changeAgent, signalInMidTurn, loseDatabase, resumeFork,
 	} {
 		step(d, a)
@@ -48,6 +48,22 @@ func interruptWithMessageQueued(d *harnesstest.Driver, a *harnesstest.Running) {
 	a.Say("interrupted for good @@hold@@")
 	interrupt(a)
 	a.Settle()
+}
+
+// A message must not be handed to a turn that only seems to work again.
+func retryAtLimit(d *harnesstest.Driver, a *harnesstest.Running) {
+	before := len(d.Model.Requests())
+	replies := []harnesstest.Reply{{Limit: true}, {Hold: true, Tool: "team_status"}, {Hold: true}}
+	d.Model.Script(func(harnesstest.Request) *harnesstest.Reply { return &replies[len(d.Model.Requests())-before-1] })
+	a.Say("at the limit")
+	d.Wait("the second try", func() bool { return len(d.Model.Requests()) == before+2 })
+	a.Is(harness.Limited)
+	d.Model.Release()
+	d.Wait("the next step", func() bool { return len(d.Model.Requests()) == before+3 })
+	a.Is(harness.Working)
+	d.Model.Release()
+	a.Settle()
+	d.Model.Script(nil)
 }
 
 // Settle returns only if the turn does not count as cut off.

@@ -101,6 +101,9 @@ class Seat {
     const was = view.statuses.get(sessionID)
     if (status.type === "idle") view.statuses.delete(sessionID)
     else view.statuses.set(sessionID, status)
+    // Each new try makes the status "busy" again.
+    if (status.type === "retry") view.retries.set(sessionID, { message: status.message, at: Date.now(), next: status.next })
+    if (status.type === "idle") view.retries.delete(sessionID)
     if (!was && status.type !== "idle") view.failures.delete(sessionID)
     this.changed()
     if (!was || status.type !== "idle" || !view.shows(sessionID)) return
@@ -172,6 +175,9 @@ async function tui(api) {
   api.event.on("session.error", ({ properties }) => seat.onError(properties))
   api.event.on("message.updated", ({ properties: { info } }) => {
     if (isSummary(info) && seat.view.busy(info.sessionID)) seat.answer({ event: "compacted", sessionID: info.sessionID, messageID: info.parentID })
+  })
+  api.event.on("message.part.updated", ({ properties: { part } }) => {
+    if (part.type === "step-start" && seat.view.retries.delete(part.sessionID)) seat.changed()
   })
   // A new login restarts the server.
   api.event.on("server.instance.disposed", () => {

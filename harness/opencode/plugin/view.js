@@ -7,6 +7,8 @@ export class View {
   // By session: the status of those that are not idle, and the error that ended the last turn.
   statuses = new Map()
   failures = new Map()
+  // By session: the last failed try of a request, until the model answers or the turn ends.
+  retries = new Map()
 
   constructor(api, launch) {
     this.api = api
@@ -73,15 +75,14 @@ export class View {
 
   // The content of state.json.
   state() {
-    const status = this.statuses.get(this.session?.id)
     const roots = [...this.statuses.keys()].map((id) => this.rootOf(id)?.id)
     return {
       pid: process.pid,
       ...this.#facts(),
       ...this.#dialog(),
       noProvider: this.api.state.provider.length === 0,
-      busy: Boolean(status),
-      retry: status?.type === "retry" ? { message: status.message, next: status.next } : undefined,
+      busy: this.busy(this.session?.id),
+      retry: this.retries.get(this.session?.id),
       failure: this.failures.get(this.session?.id),
       behind: [...new Set(roots)].filter((id) => id && !this.shows(id)),
     }
