@@ -3,8 +3,6 @@ package store
 import (
 	"database/sql"
 	"slices"
-	"strings"
-	"unicode"
 )
 
 // Party is who writes or reads: a role, the user or Regroup. Name follows a
@@ -66,9 +64,12 @@ FROM messages `+rest, args...)
 // Message returns a message, or ErrNotFound.
 func (s *Store) Message(id int64) (Message, error) { return onlyRow(s.messages("WHERE id = ?", id)) }
 
-// Messages returns a page of a log, oldest first.
-func (s *Store) Messages(f MessageFilter) ([]Message, error) {
+// page returns what a filter picks, oldest first. A match narrows it through the word index.
+func (s *Store) page(f MessageFilter, match string) ([]Message, error) {
 	where, args := "team_id = ? AND id > ?", []any{f.TeamID, f.After}
+	if match != "" {
+		where, args = where+" AND id IN (SELECT rowid FROM message_words(?))", append(args, match)
+	}
 	if f.Before != 0 {
 		where, args = where+" AND id < ?", append(args, f.Before)
 	}
@@ -91,22 +92,6 @@ func (s *Store) Messages(f MessageFilter) ([]Message, error) {
 	page, err := s.messages("WHERE "+where+newest, append(args, limit)...)
 	slices.Reverse(page)
 	return page, err
-}
-
-// anyCaseGlob matches a word anywhere. LIKE would fold only ASCII letters.
-func anyCaseGlob(word string) string {
-	var glob strings.Builder
-	for _, r := range word {
-		forms := string(r)
-		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-			forms += string(other)
-		}
-		if forms != string(r) || strings.ContainsRune("*?[", r) {
-			forms = "[" + forms + "]"
-		}
-		glob.WriteString(forms)
-	}
-	return "*" + glob.String() + "*"
 }
 
 // WaitingFor returns a role's queued and held messages, in the order that they go out.

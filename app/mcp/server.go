@@ -7,10 +7,8 @@ import (
 	"errors"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"syscall"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -19,12 +17,8 @@ import (
 	"regroup/app/host"
 )
 
-const (
-	// stateVar carries the session's handshake over an upgrade.
-	stateVar = "REGROUP_MCP_STATE"
-	// restAfter is how long after a call its memory is given back.
-	restAfter = 2 * time.Second
-)
+// stateVar carries the session's handshake over a restart.
+const stateVar = "REGROUP_MCP_STATE"
 
 // server has the store open only during a call, so each call meets today's format and today's seat.
 type server struct {
@@ -81,8 +75,8 @@ func (s *server) identified(ctx context.Context) (*app.Core, error) {
 	return c, nil
 }
 
-// Serve answers on stdin and stdout until the client goes. When the program is
-// upgraded it becomes the new one between two requests, and the client notices nothing.
+// Serve answers on stdin and stdout until the client goes. Between two requests
+// it may start its program anew, and the client notices nothing.
 func Serve(ctx context.Context, open func(context.Context) (*app.Core, error)) error {
 	// Each further processor would keep memory of its own in a process that mostly sleeps.
 	runtime.GOMAXPROCS(1)
@@ -97,13 +91,11 @@ func Serve(ctx context.Context, open func(context.Context) (*app.Core, error)) e
 		add(&server{open}, to)
 	}
 	var state sdk.ServerSessionState
-	// With no upgrade before it, there is none.
+	// With no restart before it, there is none.
 	_ = json.Unmarshal([]byte(os.Getenv(stateVar)), &state)
 	_ = os.Unsetenv(stateVar)
 
-	rest := time.AfterFunc(restAfter, debug.FreeOSMemory)
-	defer rest.Stop()
-	conn := newStdio(host.Upgraded(self), func() { rest.Reset(restAfter) })
+	conn := newStdio(host.Upgraded(self))
 	conn.restart = func() {
 		for session := range to.Sessions() {
 			state, _ := json.Marshal(sdk.ServerSessionState{InitializeParams: session.InitializeParams()})

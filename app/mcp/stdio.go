@@ -8,15 +8,20 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sys/unix"
 )
 
-// lineLimit is far above the largest text that a tool takes, however it is escaped.
-const lineLimit = 8 << 20
+const (
+	// lineLimit is far above the largest text that a tool takes, however it is escaped.
+	lineLimit = 8 << 20
+	restAfter = 3 * time.Second
+)
 
 // stdio is the SDK's stdio transport with what an upgrade needs: it reads
 // nothing ahead, and knows when no request is open. A bad line does not end it.
@@ -24,15 +29,16 @@ type stdio struct {
 	in       *bufio.Reader
 	upgraded func() bool
 	restart  func()
-	answered func()
+	// rested is set while no request has come since the memory was given back, and worked after a tool call.
+	rested, worked bool
 
 	// changed guards stdout and open, and tells when a request has been answered.
 	changed *sync.Cond
 	open    map[jsonrpc.ID]bool
 }
 
-func newStdio(upgraded func() bool, answered func()) *stdio {
-	return &stdio{in: bufio.NewReader(os.Stdin), upgraded: upgraded, answered: answered, changed: sync.NewCond(new(sync.Mutex)), open: map[jsonrpc.ID]bool{}}
+func newStdio(upgraded func() bool) *stdio {
+	return &stdio{in: bufio.NewReader(os.Stdin), upgraded: upgraded, changed: sync.NewCond(new(sync.Mutex)), open: map[jsonrpc.ID]bool{}}
 }
 
 func (s *stdio) Connect(context.Context) (sdk.Connection, error) { return s, nil }
@@ -57,7 +63,7 @@ func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
 		if err != nil {
 			fmt.Printf(`{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":"not one JSON-RPC message of at most %d MiB"}}`+"\n", jsonrpc.CodeParseError, lineLimit>>20)
 		} else if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-			s.open[request.ID] = true
+			s.open[request.ID], s.rested, s.worked = true, false, s.worked || request.Method == "tools/call"
 		}
 		if s.changed.L.Unlock(); err == nil {
 			return message, nil
@@ -65,15 +71,27 @@ func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-// await waits for input without taking a byte, which a restart would lose.
+// await waits for input without taking a byte, which a restart would lose. It restarts after an upgrade, and
+// when the tools come to rest: only that gives back what SQLite and the garbage collector took for them.
 func (s *stdio) await() {
-	for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
-		_, err = unix.Poll([]unix.PollFd{{Fd: int32(unix.Stdin), Events: unix.POLLIN}}, -1)
-	}
-	s.changed.L.Lock()
-	defer s.changed.L.Unlock()
-	if len(s.open) == 0 && s.upgraded() {
-		s.restart()
+	for ready := 0; ready == 0; {
+		timeout := int(restAfter.Milliseconds())
+		if s.rested {
+			timeout = -1
+		}
+		var err error
+		if ready, err = unix.Poll([]unix.PollFd{{Fd: int32(unix.Stdin), Events: unix.POLLIN}}, timeout); errors.Is(err, unix.EINTR) {
+			ready = 0
+			continue
+		}
+		s.changed.L.Lock()
+		if len(s.open) == 0 && (ready == 0 && s.worked || s.upgraded()) {
+			s.restart()
+		}
+		if s.rested = ready == 0 && len(s.open) == 0; s.rested {
+			debug.FreeOSMemory()
+		}
+		s.changed.L.Unlock()
 	}
 }
 
@@ -110,7 +128,6 @@ func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
 		delete(s.open, response.ID)
 		s.changed.Broadcast()
-		s.answered()
 	}
 	return err
 }

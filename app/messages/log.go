@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -36,8 +37,8 @@ func filterOf(c *app.Core, q api.MessageQuery) (store.MessageFilter, error) {
 		return f, err
 	case q.Limit < 0:
 		return f, api.Errorf(api.CodeInvalid, "the limit cannot be negative").Then("give 0 for all messages")
-	case len(q.Words) > longestSearch:
-		return f, api.Errorf(api.CodeInvalid, "the search is longer than %d bytes", longestSearch).Then("give a few words")
+	case len(q.Words) > longestSearch || !utf8.ValidString(q.Words) || strings.ContainsRune(q.Words, 0):
+		return f, api.Errorf(api.CodeInvalid, "the search is longer than %d bytes, or is not text", longestSearch).Then("give a few words")
 	case q.Limit > 0:
 		f.Limit = q.Limit + 1
 	}

@@ -49,7 +49,10 @@ func seedWork(m *harnesstest.Machine, tasks, log int) {
 				Text: fmt.Sprintf("The refund of order %d is a cent short. I have added a test that shows it, and will look at the rounding in the cart next.", i),
 			}))
 		}
-		return nil
+		for more := true; more && err == nil; {
+			more, err = tx.IndexMessages(context.Background())
+		}
+		return err
 	}))
 }
 
@@ -122,7 +125,7 @@ func BenchmarkToolServers(b *testing.B) {
 			}
 		}
 	}
-	time.Sleep(5 * time.Second)
+	time.Sleep(8 * time.Second)
 	servers := d.PIDs("regroup mcp")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(procMB(servers, "smaps_rollup", "Pss:")/float64(len(servers)), "MB/agent")

@@ -114,6 +114,26 @@ func TestTheLogTellsWhoWroteAndCanBeSearchedAndFollowed(t *testing.T) {
 	d.check(err == nil && recap.Teams[0].Messages[4].State == api.MessageCancelled, "the recap is %+v, %v", recap, err)
 }
 
+func TestASearchFindsOldAndNewMessagesAlike(t *testing.T) {
+	d := newDesk(t, "", "lead")
+	const text = `Почини «Корзину»: 购物车 "total" is 100% off`
+	old := d.send("lead", text, "--note")
+	seedWork(d.Machine, 1, 1200)
+	fresh := d.send("lead", text, "--note")
+	d.check(d.Run("sqlite3", d.Data("regroup.db"), "SELECT count(*) FROM message_words_docsize") == "200\n", "the old one is not in the index")
+	found := func(flags ...string) (ids []int64) {
+		for _, m := range d.log(flags...) {
+			ids = append(ids, m.ID)
+		}
+		return ids
+	}
+	for _, words := range []string{"кОРЗИН поЧИНИ", "购物车", "购物", `"TOTAL"`, "100% is", "»:"} {
+		d.check(slices.Equal(found("--search", words), []int64{old, fresh}), "%q finds %v", words, found("--search", words))
+	}
+	d.check(slices.Equal(found("--search", "total", "--role", "lead", "--before", fmt.Sprint(fresh), "--limit", "1"), []int64{old}), "the next page lacks the old one")
+	d.check(len(found("--search", "refund", "--limit", "1100")) == 1100 && found("--search", "total* OR NEAR(") == nil, "a page has the wrong size")
+}
+
 func TestTheBrakeHoldsALoopUntilTheUserLetsGo(t *testing.T) {
 	d := newDesk(t, toFile, "lead", "dev")
 	d.Model.Script(func(r harnesstest.Request) *harnesstest.Reply {

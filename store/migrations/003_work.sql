@@ -61,6 +61,9 @@ CREATE INDEX messages_task ON messages (task_id) WHERE task_id != 0;
 CREATE INDEX messages_waiting ON messages (to_id) WHERE state IN ('queued', 'held');
 CREATE INDEX messages_counted ON messages (from_id, to_id, at) WHERE counted;
 
+-- The watcher fills this in batches, so that a send does not pay for it.
+CREATE VIRTUAL TABLE message_words USING fts5(text, content='', detail=none, tokenize=trigram);
+
 CREATE TABLE parcels (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     role_id     INTEGER NOT NULL UNIQUE REFERENCES roles ON DELETE CASCADE,
