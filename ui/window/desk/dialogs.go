@@ -168,9 +168,9 @@ func (d *Desk) dropToast(t *toast) {
 	d.toasts = slices.DeleteFunc(d.toasts, func(other *toast) bool { return other == t })
 }
 
-// Toasts draws the passing notices, to be stacked over the page. They lie clear of a composer at its foot.
+// Toasts draws the passing notices, to be stacked over the page. They lie in the middle of its foot, where no button is.
 func (d *Desk) Toasts() kit.Node {
-	return kit.Inset(64, 16, 16, 16, kit.Align(1, 0, kit.Width(380, kit.Column(8, kit.Each(d.toasts, func(t *toast) kit.Node {
+	return kit.Pad(12, 16, kit.Align(0.5, 1, kit.Width(400, kit.Column(8, kit.Each(d.toasts, func(t *toast) kit.Node {
 		return kit.Toast(Notice(t.glyph, t.color, t.title, t.detail, Dismiss(func() { d.dropToast(t) })))
 	})...))))
 }

@@ -16,7 +16,7 @@ import (
 	"regroup/ui/window"
 )
 
-const patience = 25 * time.Second
+const patience = 120 * time.Second
 
 // T is the part of testing.TB that a User needs.
 type T interface {

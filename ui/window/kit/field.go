@@ -50,6 +50,7 @@ func (n Field) place(s *scene, r rect) {
 	if n.Input.entry == nil {
 		n.Input.entry = newEntry(n)
 	}
+	s.box(r, look.Card, look.Edge, 6)
 	e := put(s, n.Input, r, func() *entry { return n.Input.entry })
 	e.node, e.scene = n, s
 	if ink := shade(look.Ink); e.PlaceHolder != n.Placeholder || e.ink != ink {

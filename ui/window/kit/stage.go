@@ -205,8 +205,8 @@ func (s *Stage) Dialog(width float32, view func() Node) *Layer {
 // raised is a surface that floats above the rest.
 func raised(radius float32, n Node) Node {
 	shadow := drawing(func(s *scene, r rect) {
-		for _, spread := range []float32{2, 5} {
-			s.box(rect{r.x - spread, r.y - spread + 2, r.w + 2*spread, r.h + 2*spread}, look.Shadow, "", radius+spread)
+		for _, spread := range []float32{1, 3, 5, 8, 12} {
+			s.box(rect{r.x - spread, r.y - spread*0.6, r.w + 2*spread, r.h + 2*spread}, look.Shadow, "", radius+spread)
 		}
 		s.box(r, look.Raised, look.Edge, radius)
 	})

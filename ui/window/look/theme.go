@@ -20,7 +20,6 @@ const (
 	Ink    = theme.ColorNameForeground
 	Faint  = theme.ColorNamePlaceHolder
 	Line   = theme.ColorNameSeparator
-	Edge   = theme.ColorNameInputBorder
 	Hover  = theme.ColorNameHover
 	Accent = theme.ColorNamePrimary
 	OnFill = theme.ColorNameForegroundOnPrimary
@@ -34,6 +33,7 @@ const (
 	Side        Color = "side"
 	Card        Color = "card"
 	Well        Color = "well"
+	Edge        Color = "edge"
 	Muted       Color = "muted"
 	Chosen      Color = "chosen"
 	Veil        Color = "veil"
@@ -55,7 +55,7 @@ func shades(name Color) (light, dark uint32) {
 		return 0xfbfbfcff, 0x111216ff
 	case Side:
 		return 0xf3f3f6ff, 0x0b0c0fff
-	case Card, theme.ColorNameInputBackground, theme.ColorNameButton:
+	case Card, theme.ColorNameButton:
 		return 0xffffffff, 0x191a20ff
 	case Raised, theme.ColorNameMenuBackground:
 		return 0xffffffff, 0x1e1f26ff
@@ -78,7 +78,7 @@ func shades(name Color) (light, dark uint32) {
 	case Veil:
 		return 0x14162850, 0x000000a0
 	case Shadow:
-		return 0x14162812, 0x00000030
+		return 0x14162806, 0x00000014
 	case Accent:
 		return 0x4f50d8ff, 0x989dffff
 	case AccentFill:
@@ -111,7 +111,7 @@ func shades(name Color) (light, dark uint32) {
 		return 0xdcdde4ff, 0xdcdde4ff
 	case theme.ColorNameScrollBar:
 		return 0x14163c40, 0xffffff38
-	case "", theme.ColorNameScrollBarBackground:
+	case "", theme.ColorNameScrollBarBackground, theme.ColorNameInputBackground, theme.ColorNameInputBorder: // a field draws its own box
 		return 1 << 8, 1 << 8
 	}
 	return 0, 0

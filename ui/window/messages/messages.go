@@ -25,6 +25,8 @@ type page struct {
 	// shown stays on screen until wanted, which has the newest filter, is loaded.
 	shown, wanted *log
 	unfolded      map[int64]bool
+	// reasons say why the messages that were sent from here wait.
+	reasons map[int64]string
 
 	draft   kit.Input
 	to      *string // nil until the user chooses
@@ -35,7 +37,7 @@ type page struct {
 
 // New is the messages of a place's team. A visit that names a role addresses the composer to it.
 func New(d *desk.Desk, at place.Place) desk.Page {
-	p := &page{d: d, at: at, shown: &log{}, unfolded: map[int64]bool{}}
+	p := &page{d: d, at: at, shown: &log{}, unfolded: map[int64]bool{}, reasons: map[int64]string{}}
 	p.wanted = p.shown
 	return desk.Page{
 		Draw: p.draw, OnNew: func() { d.Focus(&p.draft) }, OnFind: func() { d.Focus(&p.search) },
@@ -105,6 +107,7 @@ func (p *page) message(m api.Message, width float32) kit.Node {
 		who := kit.Row(6, kit.Body(desk.Who(m.From)).Bold(), kit.Small(desk.To(m.To)), kit.Rigid(kit.Small(desk.Clock(m.At)).In(look.Faint)),
 			kit.If(m.Note, kit.Rigid(kit.Chip(look.Note, text.T("messages.note"), look.Muted))),
 			kit.If(m.Task != 0, kit.Rigid(kit.Chip(look.Board, desk.Number(m.Task), look.Muted))))
+		who = kit.Row(6, who, kit.If(waits(m), kit.Small(p.reasons[m.ID]).In(look.Faint).OrNothing()))
 		cancel := kit.Button{Label: text.T("messages.cancel"), Compact: true, Style: kit.Quiet,
 			OnTap: func() { desk.Order(p.d, p.team.On, api.OpCancel, api.ID{ID: m.ID}, p.d.Fail) }}
 		all := kit.Button{Label: text.T("messages.all"), Compact: true, OnTap: func() { p.unfolded[m.ID] = true }}
@@ -163,9 +166,7 @@ func (p *page) send() {
 			p.draft.Set("")
 		}
 		for _, m := range sent.Messages {
-			if p.sent = m.ID; m.Waits != "" && len(sent.Messages) == 1 {
-				p.d.Say(text.T("messages.waits", m.Waits))
-			}
+			p.sent, p.reasons[m.ID] = m.ID, m.Waits
 		}
 	})
 }
