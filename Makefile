@@ -1,6 +1,6 @@
 # Bare `make` lists the targets.
 .DEFAULT_GOAL := help
-.PHONY: help build core run test test-tools build-tools lint check demo bench faults reboot-test screenshots latest-harnesses clean
+.PHONY: help build core run test test-tools build-tools lint demo bench screenshots latest-harnesses clean
 
 CACHE     ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/regroup-test
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 opencode-ai@1.19.5
@@ -59,4 +59,4 @@ bench: test-tools ## Measure each figure beside its floor
 clean: ## Delete what was built
 	rm -rf bin dist
 
-include packaging/dist.mk
+include packaging/*.mk

@@ -43,6 +43,7 @@ func (e Event) from(seat store.Seat) bool {
 
 // Apply stores an event, and returns its seat. It returns false for one that
 // does not count: a child's, a predecessor's, or one about a session that the agent has left.
+// If it cannot be stored, the seat as it was read and whether the event would count come with the error.
 func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 	seat, err := c.Store.Seat(e.Ticket.Role)
 	if err != nil || !e.from(seat) {
@@ -52,7 +53,7 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 	if e.Kind == harness.TurnEnded || e.Kind == harness.Quit || e.Kind == harness.Compacted {
 		p = c.progress(seat.Session)
 	}
-	counts := false
+	counts, read := false, seat
 	seat, err = c.Store.Change(ctx, seat.ID, func(tx *store.Store, seat *store.Seat) error {
 		if !e.from(*seat) {
 			return nil
@@ -72,7 +73,10 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 		}
 		return nil
 	})
-	return seat, counts && err == nil, ignoreGone(err)
+	if err != nil {
+		return read, read.Launch.Verified && e.Session == read.Session.Key && ignoreGone(err) != nil, ignoreGone(err)
+	}
+	return seat, counts, nil
 }
 
 func (e Event) note(seat *store.Seat) {

@@ -45,13 +45,19 @@ func Run(ctx context.Context, paths host.Paths, harnesses harness.Set, name stri
 		return errors.Join(err, app.Leave(paths, event))
 	}
 	seat, counts, err := c.Apply(ctx, event)
+	room := h.Info().ContextLimit
 	if err != nil {
-		return errors.Join(err, app.Leave(paths, event))
+		err = errors.Join(err, app.Leave(paths, event))
+		// A locked database or a full disk must not cost an agent its boundaries after a compaction.
+		if counts && parsed.Kind == harness.Compacted && parsed.TakesText {
+			briefing, _ := handoffText(ctx, c, seat, parsed, room)
+			_, _ = out.Write(h.HookReply(parsed, briefing))
+		}
+		return err
 	}
 	if !counts {
 		return nil
 	}
-	room := h.Info().ContextLimit
 	briefing, briefingErr := handoffText(ctx, c, seat, parsed, room)
 	notes, notesErr := workText(ctx, c, seat, parsed, max(0, room-utf8.RuneCountInString(briefing)-2))
 	if text := strings.TrimSpace(briefing + "\n\n" + notes); text != "" && parsed.TakesText {
