@@ -112,7 +112,6 @@ func TestClickThroughTheRealWindow(t *testing.T) {
 		h.at(p)
 		h.screen.AwaitStill()
 	}
-	h.screen.Screenshot("window-drag")
 	h.screen.Xdotool("mouseup", "1")
 	m.Wait("the task to move", func() bool { return slices.Equal(column(m, api.Doing), []string{"Open the port"}) })
 
@@ -124,7 +123,6 @@ func TestClickThroughTheRealWindow(t *testing.T) {
 	if !m.Heard("which port was it").Has("8443") {
 		t.Error("the message did not reach the restored conversation")
 	}
-	h.screen.Screenshot("window-messages")
 
 	h.screen.Xdotool("windowsize", "--sync", h.window, "900", "640", "key", "ctrl+w")
 	m.Wait("the window to end", func() bool { return len(m.PIDs(windowProcess)) == 0 })
