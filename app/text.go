@@ -3,11 +3,13 @@ package app
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"reflect"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	textunicode "golang.org/x/text/encoding/unicode"
@@ -48,7 +50,7 @@ func ReadTOML[T any](path string, into *T) (string, error) {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return text, api.Errorf(api.CodeInvalid, "%s:%d: %s", path, line, tomlFault(bad)).Then("correct that line")
+		return text, api.Errorf(api.CodeInvalid, "%s:%d: %s", path, line, tomlFault(bad, text)).Then("correct that line")
 	}
 	if err != nil {
 		return text, api.Errorf(api.CodeInvalid, "%s: %v", path, err)
@@ -68,8 +70,14 @@ func tomlKeys(t reflect.Type) []string {
 	return keys
 }
 
-// tomlFault leaves out the library's words about Go's types.
-func tomlFault(err *toml.DecodeError) string {
+// tomlFault leaves out the library's words about Go's types, and names a character where that names its first byte.
+func tomlFault(err *toml.DecodeError, text string) string {
+	line, column := err.Position()
+	if lines := strings.Split(text, "\n"); line <= len(lines) && column <= len(lines[line-1]) {
+		if r, size := utf8.DecodeRuneInString(lines[line-1][max(column-1, 0):]); size > 1 {
+			return fmt.Sprintf("%#U is not allowed here: TOML takes only plain quotes and spaces", r)
+		}
+	}
 	fault := strings.TrimPrefix(err.Error(), "toml: ")
 	if given, _, ok := strings.Cut(strings.TrimPrefix(fault, "cannot decode TOML "), " into "); ok {
 		return "a value of the wrong kind (" + given + ")"

@@ -138,6 +138,7 @@ func TestATeamFile(t *testing.T) {
 		{`dir = "web"`, `dir = "nowhere"`, ":8: the folder"},
 		{`"claude"`, `"cloud"`, `:6: no harness named "cloud"`},
 		{`"ask"`, `"ask`, ":2:"},
+		{`"ask"`, "“ask”", ":2: U+201C '“' is not allowed"},
 		{`team = "shop"`, "", "the team has no name"},
 	} {
 		s.Write("shop/regroup.toml", strings.Replace(file, tt.from, tt.to, 1))
