@@ -35,7 +35,7 @@ func due(waiting []store.Message, paused, firstOnly bool) []store.Message {
 type packing struct {
 	// choose is given what waits for the role, and returns what may go.
 	choose func(seat store.Seat, waiting []store.Message) []store.Message
-	// room is the most bytes of text. With stretch, it takes as much more as it needs to wake the agent.
+	// room is the most bytes of text. With stretch, the first message goes whatever its size.
 	room    int
 	stretch bool
 	mark    string
@@ -52,15 +52,13 @@ func pack(ctx context.Context, c *app.Core, seat store.Seat, how packing) (p sto
 		waiting, err := db.WaitingFor(seat.ID)
 		chosen := how.choose(now, waiting)
 		var body strings.Builder
-		woken := false
 		for i, m := range chosen {
 			framed := envelope.Frame(letter(m))
-			if body.Len()+len(framed)+len(envelope.Close()) > how.room && (woken || !how.stretch) {
+			if body.Len()+len(framed)+len(envelope.Close()) > how.room && (i > 0 || !how.stretch) {
 				chosen = chosen[:i]
 				break
 			}
 			body.WriteString(framed)
-			woken = woken || !m.Note
 		}
 		text = body.String() + envelope.Close()
 		return chosen, err

@@ -3,7 +3,6 @@ package notices
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -83,26 +82,4 @@ func (s *survey) idleTeam(board store.OpenBoard) {
 	}
 	s.add(fmt.Sprintf("idle %d %d %d", board.TeamID, board.Open, board.Updated), idle != nil && stalled && !idle.Team.Paused, 2*s.wait,
 		s.toUser(api.NoticeTeamIdle, idle, text))
-}
-
-// limits tells the user once for each account that is at a usage limit.
-func (s *survey) limits() {
-	limited := slices.DeleteFunc(slices.Clone(s.v.Seats), func(seat *app.Seen) bool { return seat.State != api.Limited })
-	for len(limited) > 0 {
-		first := limited[0]
-		same := func(seat *app.Seen) bool { return seat.Harness == first.Harness && seat.Home == first.Home }
-		account := slices.DeleteFunc(slices.Clone(s.v.Seats), func(seat *app.Seen) bool { return !same(seat) })
-		limited = slices.DeleteFunc(limited, same)
-
-		text := sentence(first) + ", and the messages of each role that does so wait."
-		if reset := first.Live.ResetAt; !reset.IsZero() {
-			text += " It resets on " + reset.Format("Mon 15:04") + "."
-		}
-		if !first.Team.ResumeAfterLimit {
-			text += " To go on after the reset, give it a prompt."
-		}
-		subject := "limited " + first.Harness + " " + first.Home
-		s.add(subject, true, settle, s.toUser(api.NoticeLimited, first, text))
-		s.resume(subject, account)
-	}
 }

@@ -161,11 +161,12 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			d.awaitDelivery(ids[1])
 
 			d.AwaitState("shop/dev", api.Working)
-			ids = append(ids, d.send("dev", "while you work"), d.send("dev", "and one more"))
+			ids = append(ids, d.send("dev", "while you work"), d.send("dev", strings.Repeat("многословно ", 2800)+"and one more"))
 			d.check(d.Role("shop/dev").State == api.Working && !d.everHeard("while you work"), "a message broke off the turn")
 			d.Model.Script(func(harnesstest.Request) *harnesstest.Reply { return &harnesstest.Reply{} })
 			d.Model.Release()
 			d.Heard("and one more")
+			d.awaitDelivery(ids[3])
 			d.AwaitState("shop/dev", api.Idle)
 			d.Model.Script(nil)
 
@@ -177,6 +178,30 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			pane.Keys("Enter")
 			d.awaitDelivery(ids[4])
 			d.Heard("y\n\nyes")
+			d.AwaitState("shop/dev", api.Idle)
+
+			// The user breaks off a turn that a message waits behind.
+			d.Model.Script(func(r harnesstest.Request) *harnesstest.Reply {
+				return &harnesstest.Reply{Hold: !r.Has("behind the turn")}
+			})
+			pane.Say("a turn to break off")
+			d.AwaitState("shop/dev", api.Working)
+			ids = append(ids, d.send("dev", "behind the turn"))
+			d.Wait("the hand-over", func() bool {
+				return d.state(ids[5]) == api.MessageDelivered || d.Run("sqlite3", "-cmd", ".timeout 9000", d.Data("regroup.db"), "SELECT taken FROM parcels") == "1\n"
+			})
+			d.Wait("the turn to end", func() bool {
+				if d.everHeard("behind the turn") || d.Role("shop/dev").State != api.Working {
+					return true
+				}
+				pane.Keys("Escape")
+				return false
+			})
+			d.Model.Script(nil)
+			d.AwaitState("shop/dev", api.Idle)
+			pane.Say("something else")
+			d.awaitDelivery(ids[5])
+			d.Heard("behind the turn")
 			d.AwaitState("shop/dev", api.Idle)
 
 			request = pane.Say("exhaust me @@limit@@")

@@ -62,7 +62,9 @@ func TestTheToolServerOutlivesAnUpgradeAndBadLines(t *testing.T) {
 		return d.Run("sh", "-c", `for p in $(pgrep -f 'regroup mcp'); do grep -qz MARK=upgrade /proc/$p/environ && echo $p $(readlink /proc/$p/exe); done; true`)
 	}
 	pid, _, _ := strings.Cut(program(), " ")
-	d.Wait("its restart at rest", func() bool { return strings.Contains(d.Try("", "cat", "/proc/"+pid+"/environ").Stdout, "REGROUP_MCP_STATE") })
+	d.Wait("its restart at rest", func() bool {
+		return strings.Contains(d.Try("", "cat", "/proc/"+pid+"/environ").Stdout, "REGROUP_MCP_STATE")
+	})
 	d.contains(tools.call("list_tasks", nil), "Before")
 	d.Run("cp", harnesstest.Built(harnesstest.Core), "newer")
 	d.Must(os.Symlink(d.Path("newer"), d.Path("link")))

@@ -114,6 +114,17 @@ func TestTheLogTellsWhoWroteAndCanBeSearchedAndFollowed(t *testing.T) {
 	d.check(err == nil && recap.Teams[0].Messages[4].State == api.MessageCancelled, "the recap is %+v, %v", recap, err)
 }
 
+func TestMessagesFollowTheRoleIntoANewSession(t *testing.T) {
+	d := newDesk(t, "", "lead")
+	old := d.deliver("lead", "in the first session").Session
+	note := d.send("lead", "kept for later", "--note")
+	harnesstest.Claude.NewSession(d.Pane("shop/lead"))
+	d.Wait("the seat to follow", func() bool { return d.Role("shop/lead").Session != old })
+	d.check(len(d.Model.Requests()) == 1 && d.state(note) == api.MessageQueued, "a note woke its reader")
+	request := d.deliver("lead", "in the second")
+	d.check(request.Session != old && copies(request, note) == 1 && d.state(note) == api.MessageDelivered, "the model got: %s", request.Prompt)
+}
+
 func TestASearchFindsOldAndNewMessagesAlike(t *testing.T) {
 	d := newDesk(t, "", "lead")
 	const text = `Почини «Корзину»: 购物车 "total" is 100% off`
