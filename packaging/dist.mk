@@ -8,15 +8,17 @@ PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 STRIP = -s -w $(if $(VERSION),-X regroup/app/api.Version=$(VERSION))
 MINGW := x86_64-w64-mingw32
 WINDOWS := GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=$(MINGW)-gcc
-CORES := linux-amd64 linux-arm64 darwin-arm64 darwin-amd64
+MAC_CORES := dist-core-darwin-arm64 dist-core-darwin-amd64
+LINUX_CORES := dist-core-linux-amd64 dist-core-linux-arm64
 
 # Go decides what is out of date.
 FORCE:
 
+.PRECIOUS: bin/%/regroup
 bin/%/regroup: FORCE
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) CGO_ENABLED=0 go build -ldflags '$(STRIP)' -o $@ ./cmd/regroup
 
-bin/native/regroup-desktop: FORCE
+bin/native/regroup-desktop: build-tools FORCE
 	CGO_ENABLED=1 go build -ldflags '$(STRIP)' -o $@ ./cmd/regroup-desktop
 
 bin/windows-amd64/resources.o: packaging/windows/app.rc assets/icons/app.ico
@@ -31,13 +33,13 @@ cross: bin/windows-amd64/regroup-desktop.exe bin/darwin-arm64/regroup ## Cross-b
 
 dist: ## Build every package that this machine can, with checksums, in dist/
 	rm -rf dist
-	$(MAKE) $(if $(filter darwin-%,$(PLATFORM)),dist-macos,dist-linux dist-windows) $(CORES:%=dist-core-%)
+	$(MAKE) $(if $(filter darwin-%,$(PLATFORM)),dist-macos,dist-linux dist-windows $(LINUX_CORES)) $(MAC_CORES)
 	cd dist && shasum -a 256 -- * >SHA256SUMS
 
-dist-core-%: bin/%/regroup build
+dist-core-%: bin/%/regroup core
 	for format in tar $(if $(filter linux-%,$*),deb rpm); do $(PACK) $$format $* dist $< || exit; done
 
-dist-linux: bin/$(PLATFORM)/regroup bin/native/regroup-desktop build
+dist-linux: bin/$(PLATFORM)/regroup bin/native/regroup-desktop core
 	for format in tar deb rpm; do $(PACK) $$format $(PLATFORM) dist $(wordlist 1,2,$^) || exit; done
 
 dist-macos: bin/$(PLATFORM)/regroup bin/native/regroup-desktop

@@ -34,7 +34,7 @@ jobs:
         run: sudo apt-get install -y --no-install-recommends gcc-mingw-w64-x86-64-win32 nsis
       - if: runner.os == 'macOS'
         run: brew install tmux && go test ./app/host/...
-      - run: make build ${{ matrix.targets }} VERSION="${GITHUB_REF_NAME#v}"
+      - run: make ${{ matrix.targets }} VERSION="${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.runner }}

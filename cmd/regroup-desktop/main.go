@@ -116,6 +116,8 @@ func trayMain(login bool) error {
 		return window(place.Place{}).Start()
 	}
 	log.SetOutput(logFile)
+	// A program that starts at login has no terminal to crash to.
+	_ = debug.SetCrashOutput(logFile, debug.CrashOptions{})
 	// The tray runs all day, and holds little: Go would let 4 MB of garbage gather.
 	debug.SetGCPercent(25)
 

@@ -23,8 +23,8 @@ func soon(b *testing.B, done func() bool) {
 func BenchmarkDeathUntilTheTrayShowsIt(b *testing.B) {
 	m := withFleet(b)
 	s := loggedIn(m)
-	var icon, note time.Duration
-	for b.Loop() {
+	var icon, note []time.Duration
+	for range 7 {
 		m.Regroup("restore")
 		pid := m.AwaitState("fleet/w00", api.Idle).PID
 		s.AwaitMenu("27 roles are running")
@@ -33,28 +33,24 @@ func BenchmarkDeathUntilTheTrayShowsIt(b *testing.B) {
 		died := time.Now()
 		m.Signal("KILL", pid)
 		soon(b, func() bool { return string(s.IconPixels()) != well })
-		icon += time.Since(died)
+		icon = append(icon, time.Since(died))
 		soon(b, func() bool { return len(s.Notifications()) > shown })
-		note += time.Since(died)
+		note = append(note, time.Since(died))
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(icon.Milliseconds())/float64(b.N), "ms-to-icon")
-	b.ReportMetric(float64(note.Milliseconds())/float64(b.N), "ms-to-notification")
+	harnesstest.Report(b, "icon-", icon, nil)
+	harnesstest.Report(b, "notification-", note, nil)
 }
 
 func BenchmarkTrayStartUntilTheNotification(b *testing.B) {
 	m := withFleet(b)
-	var took time.Duration
-	for b.Loop() {
+	harnesstest.Compare(b, 7, func() time.Duration {
 		m.Reboot()
 		s := m.Desktop()
 		began := time.Now()
 		m.Start("regroup-desktop", "--login")
 		soon(b, func() bool { return len(s.Notifications()) > 0 })
-		took += time.Since(began)
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(took.Milliseconds())/float64(b.N), "ms-to-notification")
+		return time.Since(began)
+	}, nil)
 }
 
 // The tray has seen a login and a restore, as it will have on most days.
@@ -67,7 +63,7 @@ func BenchmarkMemoryOfTheTrayWithItsBridge(b *testing.B) {
 		m.Must(err)
 		return pss / 1024
 	}
-	for b.Loop() {
+	for range 3 {
 		m.Reboot()
 		s := loggedIn(m)
 		s.Press(s.AwaitNotification("27 roles are offline"), "Restore")

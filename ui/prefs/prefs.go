@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/gofrs/flock"
@@ -81,7 +83,13 @@ func Write(name string, text []byte) error {
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	// Windows refuses to replace a file for as long as the tray, or a virus scanner, is reading it.
+	for try := 0; ; try++ {
+		if err := os.Rename(f.Name(), path); err == nil || runtime.GOOS != "windows" || try == 50 {
+			return err
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
 }
 
 // Load returns the settings. With an error it returns the defaults.

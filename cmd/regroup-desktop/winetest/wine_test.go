@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -65,15 +67,37 @@ func windows(t *testing.T, d *distribution) (*harnesstest.Machine, *harnesstest.
 	return m, s
 }
 
-// choose opens the tray's menu and presses keys in it. Wine shows a menu to no other program.
-func choose(s *harnesstest.Screen, picture string, keys ...string) {
+// Wine shows a menu to no other program, so its items are known by their distance from its lower edge.
+const quit, open, lastTeam = 12, 46, 72
+
+// menus returns the desktop's menus and windows that are on the screen.
+func menus(s *harnesstest.Screen) []string {
+	return strings.Fields(s.M.Try("", "xdotool", "search", "--onlyvisible", "--class", "regroup-desktop.exe").Stdout)
+}
+
+// choose clicks an item of the tray's menu, and returns that menu.
+func choose(s *harnesstest.Screen, item int) (menu string) {
+	s.M.T.Helper()
+	s.M.Wait("the last menu or window to close", func() bool { return len(menus(s)) == 0 })
+	s.Xdotool("mousemove", "--window", s.AwaitWindow("Wine System Tray"), "10", "10", "click", "3")
+	s.M.Wait("the menu", func() bool { return len(menus(s)) == 1 })
+	menu = menus(s)[0]
+	geometry := s.Xdotool("getwindowgeometry", menu)
+	height, err := strconv.Atoi(geometry[strings.LastIndex(geometry, "x")+1:])
+	s.M.Must(err)
+	s.Xdotool("mousemove", "--window", menu, "60", strconv.Itoa(height-item), "click", "1")
+	return menu
+}
+
+// restoreLastTeam clicks the first item of that team's own menu.
+func restoreLastTeam(s *harnesstest.Screen) {
+	s.M.T.Helper()
+	menu := choose(s, lastTeam)
+	s.M.Wait("the team's menu", func() bool { return len(menus(s)) == 2 })
 	s.AwaitStill()
-	s.Xdotool("mousemove", "16", "16", "click", "3")
-	s.AwaitStill()
-	s.Xdotool(append([]string{"key", "--delay", "200"}, keys...)...)
-	s.AwaitStill()
-	s.Screenshot(picture)
-	s.Xdotool("key", "Return")
+	s.Screenshot("windows-menu")
+	team := slices.DeleteFunc(menus(s), func(id string) bool { return id == menu })[0]
+	s.Xdotool("mousemove", "--window", team, "60", "11", "click", "1")
 }
 
 func TestWindowsDesktopInstallsItsCoreListsATeamAndRestoresIt(t *testing.T) {
@@ -106,22 +130,26 @@ func TestWindowsDesktopInstallsItsCoreListsATeamAndRestoresIt(t *testing.T) {
 		}
 		return polls >= 2
 	})
-	// Restore, then shop, whose first item is its own Restore.
-	choose(s, "windows-menu", "s", "Down", "Up")
+	restoreLastTeam(s)
 	if now := d.AwaitState("shop/api", api.Idle); now.Session != session || !d.Talk("shop/api", "which port").Has("8443") {
 		t.Errorf("the session was %s, and is %s", session, now.Session)
 	}
 	d.AwaitState("shop/lead", api.Idle)
 
-	choose(s, "windows-open", "Up", "Up", "Up")
+	choose(s, open)
 	window := s.AwaitWindow("^Regroup$")
 	d.Wait("the window's own bridge", func() bool { return len(d.PIDs("regroup bridge$")) == 2 })
 	s.AwaitStill()
 	s.Screenshot("windows-window")
 	s.Xdotool("windowactivate", "--sync", window, "key", "alt+F4")
 
-	choose(s, "windows-quit", "Up")
-	d.Wait("the bridge to end with the tray", func() bool { return len(d.PIDs("regroup bridge$")) == 0 })
+	choose(s, quit)
+	d.Wait("the bridge to end with the tray", func() bool {
+		if strings.Contains(m.Read(settings+"desktop.log"), "goroutine ") {
+			t.Fatal("the desktop crashed")
+		}
+		return len(d.PIDs("regroup bridge$")) == 0
+	})
 	if len(d.PIDs(holder)) == 0 || len(m.PIDs(`wsl[.]exe.*`+holder)) == 0 {
 		t.Error("a wsl.exe must hold the distribution open for as long as agents run")
 	}
