@@ -176,6 +176,13 @@ func TestTheBrakeHoldsALoopUntilTheUserLetsGo(t *testing.T) {
 	d.awaitDelivery(46)
 	d.contains(tools.call("message_role", toolArgs{"to": "dev", "text": "enough now"}), "queued")
 	d.check(len(d.events(api.NoticeBraked)) == 1, "the user was told %d times", len(d.events(api.NoticeBraked)))
+
+	// A loop that keeps changing the subject meets the slower rate.
+	d.Write(".config/regroup/config.toml", toFile+"brake_messages = 1\n")
+	for range 10 {
+		tools.call("add_task", toolArgs{"title": "enough to do", "assignee": "dev"})
+	}
+	d.awaitEvent(api.NoticeBraked, "10 messages in 12 hours")
 }
 
 func TestAnAdoptedAgentGetsMessagesAtOnceAndAnswersThroughTheShell(t *testing.T) {
@@ -191,4 +198,14 @@ func TestAnAdoptedAgentGetsMessagesAtOnceAndAnswersThroughTheShell(t *testing.T)
 	d.Wait("its answer", func() bool { return len(d.Status().Notices) > 0 })
 	answer := d.Status().Notices[0]
 	d.check(answer.Role == "dev" && answer.Text == "the adopted one", "the answer is %+v", answer)
+}
+
+func TestANoteThatAHookTookAndLostIsHandedOverAgain(t *testing.T) {
+	d := newDesk(t, "", "lead")
+	note, role := d.send("lead", "do not lose me", "--note"), d.Role("shop/lead")
+	// The harness never sees this hook's answer, as when it gives up on a slow one.
+	lost := d.Try(fmt.Sprintf(`{"hook_event_name":"UserPromptSubmit","session_id":%q}`, role.Session),
+		"env", d.ticket("shop/lead"), fmt.Sprint("CLAUDE_PID=", role.PID), "regroup", "hook", "claude")
+	d.contains(lost.Stdout, "do not lose me")
+	d.check(copies(d.deliver("lead", "behind it"), note) == 1, "the note was lost, or overtaken")
 }
