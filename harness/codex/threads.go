@@ -1,9 +1,10 @@
 package codex
 
 import (
-	"os"
+	"bytes"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -22,14 +23,16 @@ type origin struct {
 
 // origin reads only the start of the first line, whose bulk is the system prompt.
 func (r rollout) origin() origin {
-	f, err := os.Open(r.path)
+	// Plain system calls: List runs this for every rollout of a home.
+	fd, err := syscall.Open(r.path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return origin{}
 	}
-	defer f.Close()
-	var start [4 << 10]byte
-	n, _ := f.Read(start[:])
-	meta := gjson.GetBytes(start[:n], "payload")
+	var buffer [4 << 10]byte
+	n, _ := syscall.Read(fd, buffer[:])
+	_ = syscall.Close(fd)
+	start, _, _ := bytes.Cut(buffer[:max(n, 0)], []byte(`,"base_instructions":`))
+	meta := gjson.GetBytes(start, "payload")
 	attached := meta.Get("attached_thread").Bool() || meta.Get("source").IsObject() && !meta.Get("source.custom").Exists()
 	return origin{attached: attached, byAgent: attached || strings.Contains(meta.Get("thread_source").Str, "agent")}
 }

@@ -83,13 +83,18 @@ func loadCodexThread(p Pane, command string) {
 	locks := func() []string {
 		return strings.Split(p.M.Try("", "find", ".", "-path", "*/thread-writer-locks/*.lock", "-printf", "%p %T@\n").Stdout, "\n")
 	}
-	before := locks()
+	title := func() string { return p.Tmux("display-message", "-p", "-t", p.ID, "#{pane_title}") }
+	before, left := locks(), title()
 	p.Submit(command)
 	asked := false
 	p.M.Wait("Codex to follow "+command, func() bool {
 		if !asked && strings.Contains(p.Screen(), "Where should the new conversation run?") {
 			asked = true
 			p.Keys("Enter")
+		}
+		// Until Regroup's title names the new thread, Codex takes text but drops Enter.
+		if now := title(); strings.HasPrefix(left, "Ready | ") && (now == left || !strings.HasPrefix(now, "Ready | ")) {
+			return false
 		}
 		return slices.ContainsFunc(locks(), func(lock string) bool { return !slices.Contains(before, lock) })
 	})
