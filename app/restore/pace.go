@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"time"
@@ -55,7 +56,11 @@ func (p *pace) next(r *run) []verdict {
 	if len(queue) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(queue, func(a, b *job) int { return int(min(a.seat.ReportsTo, 1) - min(b.seat.ReportsTo, 1)) })
+	// After the leads come the heaviest, which would otherwise finish alone with cores to spare.
+	weight := func(j *job) uint64 { return r.c.Harnesses.Get(j.seat.Harness).Info().Memory }
+	slices.SortStableFunc(queue, func(a, b *job) int {
+		return cmp.Or(cmp.Compare(min(a.seat.ReportsTo, 1), min(b.seat.ReportsTo, 1)), cmp.Compare(weight(b), weight(a)))
+	})
 	// A start waits for the disk and the network about as long as it computes.
 	room := 2 * runtime.NumCPU()
 	if p.light {
@@ -64,7 +69,7 @@ func (p *pace) next(r *run) []verdict {
 	free, known := host.FreeMemory()
 	need := uint64(memoryReserve)
 	for _, j := range starting {
-		need += r.c.Harnesses.Get(j.seat.Harness).Info().Memory
+		need += weight(j)
 		if time.Since(j.since) < stuckAfter {
 			room--
 		}
