@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -51,6 +52,9 @@ func Main(run func() int, programs ...Program) {
 		err = enter(append([]Program{Core, StandIn}, programs...))
 	case "init":
 		err = furnish()
+	case "mount":
+		flags, _ := strconv.Atoi(os.Args[4])
+		err = unix.Mount(os.Args[1], os.Args[2], os.Args[3], uintptr(flags), os.Args[5])
 	default:
 		os.Exit(run())
 	}

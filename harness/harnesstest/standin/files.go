@@ -48,6 +48,7 @@ func (a *agent) create(session string, inherited []fields) {
 	defer a.mu.Unlock()
 	a.session, a.path, a.unwritten = session, filepath.Join(a.home, "projects", slug, session+".jsonl"), inherited
 	a.name()
+	a.witness()
 }
 
 func (a *agent) name() {
@@ -77,6 +78,7 @@ func (a *agent) resume(session string) (records []fields, ok bool) {
 	defer a.mu.Unlock()
 	a.session, a.path, a.unwritten = session, path, nil
 	a.name()
+	a.witness()
 	return records, true
 }
 

@@ -54,6 +54,7 @@ type agent struct {
 	draft, dialog        string
 	unwritten            []fields
 	restore, closeSocket func()
+	held                 *os.File
 }
 
 // input is a line from the user, or a message from the inbox.
