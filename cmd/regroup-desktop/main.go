@@ -61,8 +61,9 @@ func main() {
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "regroup-desktop:", err)
-		os.Exit(1)
+		exit(1)
 	}
+	exit(0)
 }
 
 // windowMain opens the window, or sends the one that is open to the place.

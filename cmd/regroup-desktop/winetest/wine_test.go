@@ -23,6 +23,7 @@ const built, desktop = "bin/test/windows", "bin/windows-amd64/regroup-desktop.ex
 
 const (
 	installed = `C:\users\tester\AppData\Local\Programs\Regroup`
+	setup     = "regroup-1-windows-amd64-setup.exe"
 	profile   = ".wine/drive_c/users/tester/AppData/"
 )
 
@@ -63,7 +64,7 @@ func windows(t *testing.T, d *distribution) (*harnesstest.Machine, *harnesstest.
 	from := filepath.Join(harnesstest.Source(), built)
 	m.Run("cp", from+"/wsl.exe", from+"/bcryptprimitives.dll", from+"/autostart.test.exe", ".wine/drive_c/windows/system32")
 	m.Run("VERSION=1", harnesstest.Source()+"/packaging/pack.sh", "setup", "windows-amd64", ".", harnesstest.Built(harnesstest.Core), filepath.Join(harnesstest.Source(), desktop))
-	m.Run("wine", "regroup-1-windows-amd64-setup.exe", "/S")
+	m.Run("wine", setup, "/S")
 	return m, s
 }
 
@@ -143,6 +144,7 @@ func TestWindowsDesktopInstallsItsCoreListsATeamAndRestoresIt(t *testing.T) {
 	s.Screenshot("windows-window")
 	s.Xdotool("windowactivate", "--sync", window, "key", "alt+F4")
 
+	m.Run("wine", setup, "/S") // over a program that runs
 	choose(s, quit)
 	d.Wait("the bridge to end with the tray", func() bool {
 		if strings.Contains(m.Read(settings+"desktop.log"), "goroutine ") {
