@@ -19,6 +19,7 @@ const (
 const (
 	BriefNoHandoff = "There is no handoff. This briefing is built from the board, git and the user's last request. Write one with write_handoff."
 	BriefOverride  = "These came after the handoff, oldest first, and override it."
+	BriefOnlyLast  = "They are only the last ones, so ask the user where the handoff may be out of date."
 	BriefStale     = "STALE: work has moved on since this was written. Check it before you act on it."
 	BriefDeadJobs  = "DEAD: the process that ran this has ended since. Unless a job ran elsewhere, do not wait for it: look for its result, or start it again."
 	BriefRuleFiles = "Open a file in each folder that you work in before you change anything there: nested rule files do not come back by themselves."

@@ -210,6 +210,9 @@ func (f facts) saidText() string {
 	if f.handoff.Version != 0 {
 		lines[0] = assets.BriefOverride
 	}
+	if len(f.said) >= gauge.KeptPrompts {
+		lines[0] += " " + assets.BriefOnlyLast
+	}
 	for _, p := range f.said {
 		lines = append(lines, "> "+strings.ReplaceAll(p.Text, "\n", "\n> ")+"\n")
 	}

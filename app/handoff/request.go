@@ -10,8 +10,11 @@ import (
 	"regroup/app/api"
 	"regroup/app/messages"
 	"regroup/assets"
+	"regroup/harness"
 	"regroup/store"
 )
+
+const requestTopic = "handoff"
 
 // Request asks a role's running agent to bring its handoff up to date, and returns the message's id.
 func Request(ctx context.Context, c *app.Core, seat store.Seat) (int64, error) {
@@ -24,5 +27,13 @@ func Request(ctx context.Context, c *app.Core, seat store.Seat) (int64, error) {
 		text = fmt.Sprintf(assets.AskHandoffByCommand, shellquote.Join(c.Self), seat.Target())
 	}
 	defer c.EnsureWatcher()
-	return messages.Post(ctx, c.Store, seat, messages.Own{Text: text, First: true, Asked: true, Topic: "handoff"})
+	return messages.Post(ctx, c.Store, seat, messages.Own{Text: text, First: true, Asked: true, Topic: requestTopic})
+}
+
+// Unask withdraws a request that an agent did not take before it ended. It would follow the role, and cost a later session a turn.
+func Unask(ctx context.Context, c *app.Core, seat store.Seat) error {
+	if err := messages.Recall(ctx, c, seat, func() harness.Env { return c.Login(ctx) }); err != nil {
+		return err
+	}
+	return c.Store.Write(ctx, func(tx *store.Store) error { return tx.CancelTopic(seat.ID, requestTopic) })
 }

@@ -34,6 +34,17 @@ func TestAnAgentThatNeverAnswersTimesOutAndLosesNothing(t *testing.T) {
 	l.Model.Release()
 	l.settle("shop/api")
 
+	// A compaction that never ends, or is interrupted, leaves the agent running on its session.
+	l.set(func() { l.stuck = true })
+	l.says("no summary", l.Refused(1, "compact", "shop/api", "--no-refresh", "--timeout", "2"), "shop/api was not compacted within 2s")
+	mark, compacting := l.mark(), l.Command("regroup", "compact", "shop/api", "--no-refresh")
+	l.Must(compacting.Start())
+	l.firstSince(mark, before.Session)
+	l.Signal("INT", l.PIDs("^regroup compact")...)
+	if err, now := compacting.Wait(), l.Role("shop/api"); err == nil || now.State != api.Idle || now.Session != before.Session || now.Check != nil {
+		t.Fatalf("after Ctrl-C: %v, %+v", err, now)
+	}
+
 	// With the quota spent there is nobody to ask.
 	l.plan(ht.Reply{Limit: true})
 	l.Pane("shop/api").Say("One turn too many.")

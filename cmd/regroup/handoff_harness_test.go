@@ -238,7 +238,8 @@ func TestAnAgentStartedByHandIsBriefedByMessage(t *testing.T) {
 	pane.Say("Begin.")
 	ht.ClaudeTranscript(l.Machine, session)
 	l.Regroup("adopt", "shop/api", "--session", session)
-	l.AwaitState("shop/api", api.Idle)
+	l.await("shop/api", "its context fill", func(r api.Role) bool { return r.Tokens > 0 && r.State == api.Idle })
+	l.says("status, with no hook to tell the window's size", l.Regroup("status"), " tokens", "!%")
 
 	l.plan(shellCall(ht.Claude, "regroup handoff write shop/api - < "+l.Write("filled.md", handoffWith(boundary))))
 	l.says("a request", l.Regroup("handoff", "request", "shop/api"), "Saved as version 1")
@@ -252,4 +253,22 @@ func TestAnAgentStartedByHandIsBriefedByMessage(t *testing.T) {
 	l.Wait("the briefing to be sent", func() bool { return strings.Contains(l.Regroup("messages", "shop"), "Briefing from Regroup") })
 	l.Model.Release()
 	l.says("its briefing", l.Heard("# Briefing from Regroup").Text(), boundary)
+}
+
+func TestARequestThatWasNeverTakenDoesNotFollowARotation(t *testing.T) {
+	t.Parallel()
+	l := newLongTask(ht.NewMachine(t))
+	l.Add("shop/api", "codex", l.dir)
+	l.writeHandoff("shop/api", handoffWith("None."))
+	// After Esc, Codex leaves its queue alone until the user's next prompt.
+	l.plan(ht.Reply{Hold: true})
+	pane := l.Pane("shop/api")
+	pane.Say("Begin.")
+	pane.Keys("Escape")
+	l.AwaitState("shop/api", api.Idle)
+	l.says("rotate", l.Refused(1, "rotate", "shop/api", "--timeout", "4"), "shop/api did not write its handoff")
+	l.Regroup("rotate", "shop/api", "--no-refresh")
+	l.says("the new session", l.firstSince(0, l.Role("shop/api").Session).Text(), firstAction, "!"+askedForHandoff)
+	l.settle("shop/api")
+	l.says("the log", l.Regroup("messages", "shop", "--json"), `"cancelled"`)
 }

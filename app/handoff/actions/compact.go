@@ -64,7 +64,7 @@ func (r *run) compactClosed(ctx context.Context) error {
 	if err := r.settle(ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(r.step(ctx, "ending its agent"), restore.Stop(ctx, r.c, r.Seat), r.look(ctx)); err != nil {
+	if err := r.end(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
 	if r.harness().Info().CompactsLive {

@@ -62,7 +62,7 @@ func (r *run) park(ctx context.Context) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := errors.Join(restore.Stop(ctx, r.c, r.Seat), r.look(ctx), r.keep(ctx)); err != nil {
+	if err := errors.Join(r.end(ctx), r.keep(ctx)); err != nil {
 		return err
 	}
 	r.tell("parked")

@@ -45,11 +45,11 @@ func Rotate(ctx context.Context, c *app.Core, in api.Action, progress Progress) 
 	if err := errors.Join(r.rest(ctx), r.confirm()); err != nil {
 		return err
 	}
-	if err := errors.Join(r.step(ctx, "ending its old session"), restore.Stop(ctx, c, r.Seat), r.look(ctx)); err != nil {
+	// From here on, an interrupt would only leave the role offline.
+	ctx = context.WithoutCancel(ctx)
+	if err := r.end(ctx); err != nil {
 		return err
 	}
-	// With the old agent gone, an interrupt would only leave the role offline.
-	ctx = context.WithoutCancel(ctx)
 	if err := r.keep(ctx); err != nil {
 		c.Log.Warn("fill the vault", "role", r.Target(), "err", err)
 	}
@@ -133,9 +133,7 @@ func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, set
 		moment, text, worth = handoff.Fresh, assets.WakeFresh, len(tasks) > 0
 		err = tx.LeaveHandoff(ctx, seat.ID)
 	} else {
-		// What the user said since the handoff goes along with it.
-		blank := store.Gauge{SessionRow: seat.SessionRow}
-		err = tx.SwapGauge(ctx, blank, gauge.Gauge{Gauge: blank, Trail: gauge.Trail{Prompts: before.Prompts}}.Row())
+		err = tx.SwapGauge(ctx, store.Gauge{SessionRow: seat.SessionRow}, before.Inherited(seat.SessionRow))
 	}
 	if err != nil {
 		return err

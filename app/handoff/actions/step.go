@@ -178,6 +178,18 @@ func (r *run) settle(ctx context.Context) error {
 	return r.confirm()
 }
 
+// end stops the agent, if it runs.
+func (r *run) end(ctx context.Context) error {
+	if err := errors.Join(r.step(ctx, "ending its agent"), restore.Stop(ctx, r.c, r.Seat), r.look(ctx)); err != nil {
+		return err
+	}
+	// A session that is lost cannot be asked about its messages, which must not keep its role from going on.
+	if err := handoff.Unask(ctx, r.c, r.Seat); err != nil {
+		r.c.Log.Warn("withdraw a request for a handoff", "role", r.Target(), "err", err)
+	}
+	return nil
+}
+
 // keep reads the session's last turn, and copies it to the vault.
 func (r *run) keep(ctx context.Context) error {
 	if r.SessionRow == 0 {

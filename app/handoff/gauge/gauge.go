@@ -18,8 +18,8 @@ import (
 const (
 	// A handoff is stale after this many tool calls, or this many of the user's prompts.
 	staleCalls, stalePrompts = 20, 3
-	// keptPrompts and promptBytes bound what is kept of the user's words for a briefing.
-	keptPrompts, promptBytes = 20, 1500
+	// KeptPrompts and promptBytes bound what is kept of the user's words for a briefing.
+	KeptPrompts, promptBytes = 20, 1500
 	keptLooks                = 40
 	// stuckCompactions with no progress between them mean a wrong track.
 	stuckCompactions = 3
@@ -85,6 +85,11 @@ func (g Gauge) Row() store.Gauge {
 	return row
 }
 
+// Inherited returns the first row of a session that takes over from this one: what was said and done since the handoff goes along with it.
+func (g Gauge) Inherited(sessionRow int64) store.Gauge {
+	return Gauge{Gauge: store.Gauge{SessionRow: sessionRow, StaleBefore: g.StaleBefore}, Trail: Trail{Prompts: g.Prompts, Calls: g.Calls}}.Row()
+}
+
 // Advance takes in what the session's record has gained. With an error, it has taken in nothing.
 func (g *Gauge) Advance(records harness.Records, session store.Session) error {
 	next := *g
@@ -105,7 +110,7 @@ func (g *Gauge) take(e harness.Entry, seated store.Time) {
 		g.Compactions++
 		g.Tokens, g.Output, g.Compacted = e.Tokens, 0, keep(g.Compacted, at, stuckCompactions)
 	case harness.Prompt:
-		g.First, g.Prompts = cmp.Or(g.First, at), keep(g.Prompts, PromptOf(e), keptPrompts)
+		g.First, g.Prompts = cmp.Or(g.First, at), keep(g.Prompts, PromptOf(e), KeptPrompts)
 		// A fork's record begins with the prompt that it was made for.
 		g.OtherWay = at >= seated && otherWay().MatchString(e.Text)
 		if n := len(g.Prompts); n >= stalePrompts {

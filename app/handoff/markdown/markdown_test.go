@@ -2,6 +2,7 @@ package markdown
 
 import (
 	_ "embed"
+	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -168,6 +169,7 @@ func holds(t interface{ Fatalf(string, ...any) }, text string) Doc {
 }
 
 func TestAnyMarkdownReadsBackTheSameAndLosesNoWord(t *testing.T) {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "3000")
 	layouts := []string{
 		"%s", "%s", "", "", "- %s", "# %s", "## %s", "### %s", "###### %s ##", "**%s**", "**%s:** more", "1. %s", "%s: more", "    %s", "> %s",
 		"```", "```sh", "~~~", "````", "---", "===", "#", Goal.comment(),
