@@ -45,7 +45,7 @@ func Measure(ctx context.Context, c *app.Core, seat store.Seat) error {
 	work.Window, work.Adrift = cmp.Or(g.WindowSize, r.WindowSize), r.Check.State == string(api.CheckAtOdds)
 	advice := g.Advise(work)
 	g.Advice, g.AdviceWhy = string(advice.Kind), advice.Why
-	if err := c.Store.SwapGauge(ctx, g.Read, g.Row()); err != nil || g.Compactions == g.Read.Compactions {
+	if err := c.Store.SwapGauge(ctx, g.Read, g.Row()); err != nil {
 		return err
 	}
 	return makeUp(ctx, c, seat, g.LastCompaction())
@@ -55,22 +55,27 @@ func Measure(ctx context.Context, c *app.Core, seat store.Seat) error {
 func makeUp(ctx context.Context, c *app.Core, seat store.Seat, at store.Time) error {
 	// A harness may stamp its record a little after its hook has run.
 	const slack = 5000
-	missed := false
+	h := c.Harnesses.Get(seat.Harness)
 	r, err := c.Store.ChangeRecall(ctx, seat.SessionRow, func(r *store.Recall) {
-		if missed = at > max(seat.Session.Since, r.CompactedAt+slack); missed {
+		if at > max(seat.Session.Since, r.CompactedAt+slack) {
 			Owe(r, compacted)
+			r.CompactedAt = at
 		}
 	})
-	// An agent that was started by hand has no hook. A message joins its turn, and would wake an idle one.
-	if err != nil || !missed || hasTools(seat) || seat.Launch.State != string(api.Working) {
+	// An agent that was started by hand has no hook. A message would wake an idle one, so it waits for a turn to join.
+	if err != nil || Moment(r.Owed) != compacted || hasTools(seat) || !h.Info().ReachesFound || seat.Launch.State != string(api.Working) {
 		return err
 	}
 	f, err := gather(ctx, c, seat, r, commandPatience)
-	if err == nil {
-		text := f.render(compacted.lead(r), c.Harnesses.Get(seat.Harness).Info().ContextLimit)
-		_, err = messages.Post(ctx, c.Store, seat, messages.Own{Text: text, First: true, Topic: "briefing"})
+	if err != nil {
+		return err
 	}
-	return err
+	text := f.render(compacted.lead(r), h.Info().ContextLimit)
+	return c.Store.Write(ctx, func(tx *store.Store) error {
+		_, postErr := messages.Post(ctx, tx, seat, messages.Own{Text: text, First: true, Topic: "briefing"})
+		_, err := tx.ChangeRecall(ctx, seat.SessionRow, func(r *store.Recall) { r.Owed = "" })
+		return errors.Join(postErr, err)
+	})
 }
 
 func hasTools(seat store.Seat) bool {
