@@ -106,10 +106,12 @@ func Send(ctx context.Context, c *app.Core, in api.NewMessage) (api.Messages, er
 				return err
 			}
 			sent := export(m)
-			if sent.State == api.MessageHeld {
+			switch sent.State {
+			case api.MessageHeld:
 				sent.Waits = "the brake holds it until the user lets it go, since too many went this way"
-			} else if sent.State == api.MessageQueued {
+			case api.MessageQueued:
 				sent.Waits = Waits(seat)
+			default:
 			}
 			out.Messages = append(out.Messages, sent)
 		}

@@ -158,7 +158,7 @@ func TestBadInputForTheBoardAndTheLogIsRefusedAndNothingIsStored(t *testing.T) {
 		code       int
 		line, want string
 	}{
-		{1, "send|shop/reveiwer|hi", "did you mean shop/reviewer?"},
+		{1, "send|shop/revewer|hi", "did you mean shop/reviewer?"},
 		{1, "send|shpo/lead|hi", "did you mean shop?"},
 		{1, "send|shop/|hi", "names no recipient"},
 		{1, "send||hi", "names no recipient"},
@@ -193,7 +193,7 @@ func TestBadInputForTheBoardAndTheLogIsRefusedAndNothingIsStored(t *testing.T) {
 	}
 	d.contains(d.Try("", "sh", "-c", "yes | regroup send shop/lead -").Stderr, "64 KiB")
 	tools := d.tools(d.ticket("shop/lead"))
-	tools.refused("message_role", toolArgs{"to": "reveiwer", "text": "hi"}, "did you mean shop/reviewer?")
+	tools.refused("message_role", toolArgs{"to": "revewer", "text": "hi"}, "did you mean shop/reviewer?")
 	tools.refused("message_role", toolArgs{"to": "reviewer", "text": huge}, "64 KiB")
 	tools.refused("message_role", toolArgs{"to": "reviewer"}, "text")
 	tools.refused("message_role", toolArgs{"to": "reviewer", "text": "hi", "from": "user"}, "from")
