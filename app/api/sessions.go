@@ -26,7 +26,7 @@ type ByHand struct {
 	Title        string    `json:"title,omitempty"`
 	Branch       string    `json:"branch,omitempty"`
 	LastActivity time.Time `json:"last_activity,omitzero"`
-	// Candidates are the sessions that it may hold, when that cannot be known.
+	// Candidates are the newest of the sessions that it may hold, when that cannot be known. OpHistory returns all.
 	Candidates []string `json:"candidates,omitempty"`
 	// Dropped names the flags that were not stored. The user confirms before a restore.
 	Dropped []string `json:"dropped,omitempty"`
@@ -107,6 +107,8 @@ type Adopt struct {
 // NativeTeams are Claude Code's own agent teams, the one that changed last first.
 type NativeTeams struct {
 	Teams []NativeTeam `json:"teams"`
+	// Problems names the files that could not be read.
+	Problems []string `json:"problems,omitempty"`
 }
 
 // NativeTeam is the kept copy of one.

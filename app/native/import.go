@@ -18,27 +18,28 @@ import (
 	"regroup/store"
 )
 
-// current returns every copy, after a look at the teams that are on disk now.
-func current(ctx context.Context, c *app.Core) ([]kept, error) {
+// current returns every copy, after a look at the teams that are on disk now, and what could not be read of those.
+func current(ctx context.Context, c *app.Core) (all []kept, problems []string, err error) {
 	if err := c.UserOnly("read the user's agent teams"); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	homes, err := sessions.Homes(ctx, c, c.Harnesses.Get(harnessName))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, home := range homes {
 		if _, err := save(ctx, c, home); err != nil {
-			c.Log.Warn("copy native teams", "err", err)
+			problems = append(problems, strings.Split(app.Printable(err.Error()), "\n")...)
 		}
 	}
-	return copies(c)
+	all, err = copies(c)
+	return all, problems, err
 }
 
 // List returns the teams that can be imported.
 func List(ctx context.Context, c *app.Core, _ api.None) (api.NativeTeams, error) {
-	all, err := current(ctx, c)
-	out := api.NativeTeams{Teams: []api.NativeTeam{}}
+	all, problems, err := current(ctx, c)
+	out := api.NativeTeams{Teams: []api.NativeTeam{}, Problems: problems}
 	for _, k := range all {
 		team := api.NativeTeam{Name: k.row.Name, Tasks: len(k.team.Tasks), Saved: k.row.Saved.Time()}
 		for _, m := range k.team.Members {
@@ -62,7 +63,7 @@ type importer struct {
 // Import makes a team of a native one: a role for each member, on its own
 // session where it had one, and its tasks. It starts no agent and sends no message.
 func Import(ctx context.Context, c *app.Core, request api.Import) (api.None, error) {
-	all, err := current(ctx, c)
+	all, _, err := current(ctx, c)
 	if err != nil {
 		return api.None{}, err
 	}

@@ -14,7 +14,8 @@ func addSessions(c *app.Core, r *report) error {
 			continue
 		}
 		if role.Dropped = origin.Dropped; s.Session.Key == "" {
-			role.Candidates = origin.Candidates
+			// History has them all.
+			role.Candidates = origin.Candidates[:min(len(origin.Candidates), 3)]
 		}
 		if s.Team.Name == api.Unseated {
 			role.Title, role.Branch, role.LastActivity = origin.Title, origin.Branch, origin.Active.Time()

@@ -202,12 +202,15 @@ func (f *Finder) sharedSession(ctx context.Context, ps *host.Procs, h harness.Ha
 	if err != nil || summary.OneShot {
 		return err
 	}
+	var starts []harness.Found
 	if near := slices.DeleteFunc(slices.Clone(clients), func(p *process) bool { return !host.SameFile(p.found.Dir, summary.Dir) }); len(near) > 0 {
 		clients = near
+	} else {
+		// It may be that of a terminal that has closed, which must not lend it another's flags.
+		starts = append(starts, harness.Found{Home: ref.Home})
 	}
-	starts := make([]harness.Found, len(clients))
-	for i, p := range clients {
-		starts[i] = p.found
+	for _, p := range clients {
+		starts = append(starts, p.found)
 	}
 	found := agreed(starts)
 	found.Dir = summary.Dir

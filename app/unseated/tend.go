@@ -104,11 +104,15 @@ func (k *Keeper) refresh(ctx context.Context, v *app.View, s *app.Seen, stored s
 	now := reading{s.Launch.ID, s.SessionRow, s.Session.Mark, last.again}
 	origin := stored
 	var err error
+	if s.Session.Key != "" && s.Session.Mark == "" {
+		// With no hook, a first turn can pass between two looks.
+		err = k.core.Remember(ctx, s.Seat)
+	}
 	if moved := now != last; moved || !now.again.IsZero() && time.Now().After(now.again) {
 		if now.again = (time.Time{}); moved || s.Session.Key == "" {
 			now.again = time.Now().Add(titleLag)
 		}
-		err = k.describe(ctx, v, s, &origin)
+		err = errors.Join(err, k.describe(ctx, v, s, &origin))
 	}
 	k.read[s.ID] = now
 	origin.LongIdle = s.State != api.Working && time.Since(origin.Active.Time()) > longIdle
@@ -116,8 +120,12 @@ func (k *Keeper) refresh(ctx context.Context, v *app.View, s *app.Seen, stored s
 		return err
 	}
 	return errors.Join(err, k.core.Store.ChangeOrigin(ctx, s.ID, func(o *store.Origin) {
-		origin.RoleID, origin.Dropped = s.ID, o.Dropped
-		*o = origin
+		// A command that came in between knows better, and its commit brings another look.
+		if stored.RoleID, origin.RoleID = s.ID, s.ID; reflect.DeepEqual(*o, stored) {
+			*o = origin
+		} else {
+			delete(k.read, s.ID)
+		}
 	}))
 }
 

@@ -72,10 +72,14 @@ func historyCommand() *cobra.Command {
 	return cmd
 }
 
-func printSessions(c *app.Core, found api.Sessions, asJSON bool) error {
-	for _, problem := range found.Problems {
+func printUnread(problems []string) {
+	for _, problem := range problems {
 		fmt.Fprintln(os.Stderr, "regroup: cannot read:", problem)
 	}
+}
+
+func printSessions(c *app.Core, found api.Sessions, asJSON bool) error {
+	printUnread(found.Problems)
 	if asJSON {
 		return printJSON(found)
 	}
@@ -173,6 +177,7 @@ func importCommand() *cobra.Command {
 			return showSeated(ctx, c, args[1])
 		}
 		kept, err := native.List(ctx, c, api.None{})
+		printUnread(kept.Problems)
 		switch {
 		case err != nil:
 			return err

@@ -68,6 +68,7 @@ func TestSessionsAfterARebootThatRegroupNeverSaw(t *testing.T) {
 	}
 	// The one was idle for a day when the power went; the other was closed long before.
 	idle := harnesstest.ClaudeTranscript(d.Machine, ids[0])
+	d.Wait("its prompt to be on disk", func() bool { return strings.Contains(d.Read(idle), "before Regroup") })
 	d.Reboot()
 	d.Must(os.Chtimes(idle, time.Time{}, time.Now().Add(-24*time.Hour)))
 	writePast(d.Machine, ".claude", 2, pastTurn(d.dir, "closed in good time", "ok"))
@@ -167,7 +168,7 @@ func TestSessionsSurvivesBadRecords(t *testing.T) {
 	// A gigabyte, most of it a hole.
 	huge, err := os.OpenFile(writePast(d.Machine, ".claude", 5, turn("huge")), os.O_WRONLY, 0)
 	d.Must(err)
-	_, err = huge.WriteAt([]byte("\n"+turn("its end")), 1<<30)
+	_, err = huge.WriteAt([]byte("\n"+strings.Repeat(turn("its end"), 5)), 1<<30)
 	d.Must(err)
 	d.Must(huge.Close())
 	d.Must(os.MkdirAll(d.Path(".local/share/opencode"), 0o700))

@@ -176,3 +176,32 @@ func TestANativeTeammateComesBackAsARole(t *testing.T) {
 	next := d.Talk("shop/dev", "now as a role")
 	d.want(next.Session == teammate && next.Has("<teammate-message"), "it saw:\n%s", next.Text())
 }
+
+func TestNativeTeammatesJoinALeadThatHasARole(t *testing.T) {
+	d := newStandInDesk(t)
+	d.Add("shop/boss", "claude", d.dir, "--", "--permission-mode", "plan")
+	lead := d.Talk("shop/boss", "make a team").Session
+	inner := strings.TrimSuffix(harnesstest.ClaudeTranscript(d.Machine, lead), ".jsonl") + "/subagents/agent-1"
+	d.Write(inner+".meta.json", `{"name":"QA / night","teamName":"crew"}`)
+	d.Write(inner+".jsonl", pastTurn(d.dir, "Test it all.", "ok"))
+	torn := d.Write(".claude/teams/torn/config.json", `{"members":[{"na`)
+	d.Write(".claude/tasks/crew/1.json", `{"id":"1","subject":"Egg","status":"pending","blockedBy":["2"],"owner":"QA / night"}`)
+	d.Write(".claude/tasks/crew/2.json", `{"id":"2","subject":"Hen","status":"completed","blockedBy":["1","9"],"owner":"gone"}`)
+	d.Write(".claude/teams/crew/config.json", `{"leadAgentId":"l","leadSessionId":"`+lead+`","members":[{"agentId":"l","name":"team-lead"},
+		{"agentId":"q","name":"QA / night","agentType":"tester","backendType":"in-process"},{"agentId":"u","name":"user","backendType":"in-process"}]}`)
+
+	listed := d.Try("", "regroup", "import")
+	d.wantIn(listed.Stdout, "crew", "QA / night")
+	d.wantIn(listed.Stderr, torn)
+	d.wantIn(d.Refused(1, "import", "crew", "other"), "regroup import crew shop")
+	_, err := api.OpImport.Call(t.Context(), d.Bridge(), api.Import{Name: "crew", Team: "shop"})
+	d.Must(err)
+	d.wantIn(d.Refused(1, "import", "crew", "shop"), "exists already")
+	qa := d.Role("shop/QA-night")
+	d.want(qa.ReportsTo == "boss" && qa.Session == "" && slices.Equal(qa.Args, []string{"--permission-mode", "plan", "--agent=tester"}), "%+v", qa)
+	d.wantIn(qa.Duty, "Test it all.", inner+".jsonl")
+	tasks := harnesstest.JSON[api.Tasks](d.Machine, "task", "list", "shop").Tasks
+	d.want(len(tasks) == 2 && tasks[0].Assignee == "QA-night" && tasks[1].State == api.Done && tasks[1].Assignee == "", "tasks: %+v", tasks)
+	outcomes := d.Restore()
+	d.want(outcomes["shop/user-2"].Outcome == api.Restored && outcomes["shop/QA-night"].WillWork == "", "%+v", outcomes)
+}
