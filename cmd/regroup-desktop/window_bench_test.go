@@ -129,7 +129,7 @@ func BenchmarkWindowLarge(b *testing.B) {
 		_, err := api.OpSetTask.Call(b.Context(), bridge, api.TaskChange{ID: 1, State: &[]api.TaskState{api.Todo, api.Blocked}[round%2]})
 		return err
 	}))
-	screen.Xdotool("key", "ctrl+3")
+	screen.Xdotool("key", "ctrl+3", "Escape") // a blinking cursor would never stand still
 	b.Run("message arrives", changes(380, 540, 400, 70, func(round int) error {
 		_, err := api.OpSend.Call(b.Context(), bridge, api.NewMessage{To: "t0/lead", Text: fmt.Sprint("news ", round), Note: true})
 		return err

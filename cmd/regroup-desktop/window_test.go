@@ -95,7 +95,7 @@ func TestWindowRestoresAfterARebootAndMendsWhatFailed(t *testing.T) {
 
 	s := sitDown(t, m, place.Place{})
 	s.See("4 roles went down with the machine", "Cut off mid-turn shop: api", "Will start working shop: api", "Cannot start shop: web",
-		"Claude Code", "~/shop/api", desk.ShortSession(before.Session), "Restore offline roles")
+		"Claude Code", "~/shop/api", desk.ShortSession(before.Session), "Restore offline roles (1 will start working)")
 	if lead, under := s.Line("lead"), s.Line("api"); under.At.X <= lead.At.X || under.At.Y <= lead.At.Y {
 		t.Errorf("api at %v must hang under its lead at %v", under.At, lead.At)
 	}
@@ -139,8 +139,19 @@ func TestClosingTheWindowDoesNotEndARestore(t *testing.T) {
 	m.Must(os.Remove(m.Path("gate")))
 	m.AwaitState("shop/lead", api.Idle)
 	m.AwaitState("shop/api", api.Idle)
-	if size := sitDown(t, m, place.Place{}).Canvas().Size(); size != fyne.NewSize(900, 640) {
+
+	m.Reboot()
+	m.Regroup("restore")
+	s = sitDown(t, m, place.Place{})
+	if size := s.Canvas().Size(); size != fyne.NewSize(900, 640) {
 		t.Errorf("the window came back at %v", size)
+	}
+	s.See("Here is where the work stood")
+	s.Settle()
+	s.Close()
+	s = sitDown(t, m, place.Place{})
+	if s.Settle(); s.Sees("Here is where") {
+		t.Error("the recap is for the first opening after a reboot")
 	}
 }
 
@@ -187,6 +198,8 @@ func TestWindowBuildsATeamAndAsksBeforeItEndsAnything(t *testing.T) {
 	s.awaitState("магазин/api", api.Idle)
 	s.Tap("Actions for магазин/api", "Release…", "Release")
 	s.awaitState("магазин/api", api.Vacant)
+	s.Tap("Start a new session", "Start the session")
+	s.awaitState("магазин/api", api.Idle)
 	s.Tap("Actions for магазин/api", "Remove…", "Remove")
 	s.See("магазин/api is not here any more")
 

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"time"
+
 	"regroup/ui/link"
 	"regroup/ui/place"
 	"regroup/ui/text"
@@ -16,6 +18,7 @@ import (
 )
 
 func (w *Window) draw() kit.Node {
+	w.CatchUp()
 	if w.At != w.shown && w.missing() == nil {
 		w.turn()
 	}
@@ -86,9 +89,17 @@ func (w *Window) missing() kit.Node {
 	}
 	switch m := w.Machine(at.Machine); {
 	case found:
+		w.goneSince = time.Time{}
 		return nil
 	case m != nil && !m.Known():
 		return desk.Waiting(nil)
+	case w.goneSince.IsZero():
+		w.goneSince = time.Now()
+	}
+	// The answer to a rename, and the status with the new name, come a moment apart.
+	if grace := 500 * time.Millisecond; time.Since(w.goneSince) < grace {
+		w.Beat(grace)
+		return kit.Box{}
 	}
 	return desk.Empty(look.Search, text.T("nav.gone", name), text.T("nav.gone.hint"),
 		kit.Button{Label: text.T("nav.gone.back"), OnTap: w.Goer(place.Place{View: place.Teams})})

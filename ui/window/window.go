@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"os/exec"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -34,6 +35,8 @@ type Window struct {
 	pages map[place.Place]desk.Page
 	shown place.Place
 	page  desk.Page
+	// goneSince is when the place that is shown was first found missing.
+	goneSince time.Time
 	// welcome is set if the first run was not over when the window opened.
 	welcome *settings.Welcome
 }

@@ -77,15 +77,18 @@ func (d *Desk) Busy() bool { return d.pending > 0 }
 
 // Changed is the links' callback. A burst of changes costs one draw.
 func (d *Desk) Changed() {
-	if d.stale.Swap(true) {
-		return
+	if !d.stale.Swap(true) {
+		d.Post(d.CatchUp)
 	}
-	d.Post(func() {
-		d.stale.Store(false)
+}
+
+// CatchUp takes in what the links have heard. Called before a draw, it puts the teams into the window's very first frame.
+func (d *Desk) CatchUp() {
+	if d.stale.Swap(false) {
 		for _, m := range d.Machines {
 			m.update()
 		}
-	})
+	}
 }
 
 // UsePrefs applies the settings: language, theme and machines.

@@ -51,6 +51,7 @@ func shots() []shot {
 		{name: "team", sample: "shop", at: shop(desk.TeamView)},
 		{name: "team-many", sample: "many", at: long(desk.TeamView)},
 		{name: "new-team", sample: "shop", then: ctrl(fyne.KeyN)},
+		{name: "browse", sample: "shop", then: tap("add.team", "do.browse")},
 		{name: "role", sample: "shop", at: api},
 		{name: "role-failed", sample: "many", at: place.Place{View: place.Role, Team: longTeam, Role: longRole}},
 		{name: "role-menu", sample: "shop", at: api, then: menu("shop/api")},

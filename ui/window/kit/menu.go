@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
 
 	"regroup/ui/window/look"
@@ -111,5 +110,5 @@ func (c *catcher) Tapped(*fyne.PointEvent)          { c.onTap() }
 func (c *catcher) TappedSecondary(*fyne.PointEvent) { c.onTap() }
 
 func (c *catcher) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(canvas.NewRectangle(shade("")))
+	return widget.NewSimpleRenderer(&fyne.Container{})
 }

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"image/color"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -68,7 +70,7 @@ func (t *target) Name() string { return t.node.Name }
 func (t *target) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(&t.back) }
 
 func (t *target) paint() {
-	t.back.FillColor, t.back.StrokeWidth, t.back.CornerRadius = shade(""), 0, t.node.Radius
+	t.back.FillColor, t.back.StrokeWidth, t.back.CornerRadius = color.Transparent, 0, t.node.Radius
 	if t.hovered {
 		t.back.FillColor = shade(look.Hover)
 	}
@@ -119,7 +121,7 @@ func (t *target) MouseMoved(*desktop.MouseEvent) {}
 func (t *target) Cursor() desktop.Cursor         { return desktop.PointerCursor }
 
 func (t *target) FocusGained() {
-	t.focused = true
+	t.focused, t.scene.stage.changed = true, true
 	t.scene.bringIntoSight(t)
 	if t.node.OnFocus != nil {
 		t.node.OnFocus()

@@ -75,6 +75,7 @@ func (s *scene) show(n Node, size fyne.Size) {
 func (s *scene) drop(gone map[any][]fyne.CanvasObject) {
 	for _, objects := range gone {
 		for _, o := range objects {
+			s.stage.changed = true
 			if inner, ok := o.(*scroller); ok {
 				inner.scene.drop(inner.scene.kept)
 			}
@@ -101,16 +102,18 @@ func put[T fyne.CanvasObject](s *scene, key any, r rect, create func() T) T {
 	if spare := s.spare[key]; len(spare) > 0 {
 		o, s.spare[key] = spare[0].(T), spare[1:]
 	} else {
-		o = create()
+		o, s.stage.changed = create(), true
 	}
 	s.kept[key] = append(s.kept[key], o)
 	s.objects = append(s.objects, o)
 	x, y := round(r.x), round(r.y)
 	if at := fyne.NewPos(x, y); o.Position() != at {
 		o.Move(at)
+		s.stage.changed = true
 	}
 	if size := fyne.NewSize(round(r.x+r.w)-x, round(r.y+r.h)-y); o.Size() != size {
 		o.Resize(size)
+		s.stage.changed = true
 	}
 	return o
 }
@@ -125,6 +128,9 @@ func (s *scene) box(r rect, fill, line look.Color, radius float32) {
 	type key struct {
 		fill, line color.NRGBA
 		radius     float32
+	}
+	if fill == "" && line == "" {
+		return
 	}
 	k := key{shade(fill), shade(line), radius}
 	put(s, k, r, func() *canvas.Rectangle {

@@ -2,7 +2,6 @@ package kit
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
@@ -36,8 +35,8 @@ func placeSelection(s *scene, r rect, b block, f font) {
 		if first >= last {
 			continue
 		}
-		left := fyne.MeasureText(l.text[:first], f.size, f.style()).Width
-		right := fyne.MeasureText(l.text[:last], f.size, f.style()).Width
+		left := f.shaped(l.text[:first])
+		right := f.shaped(l.text[:last])
 		if at := (rect{r.x + left, r.y + f.height()*float32(i), right - left, f.height()}); s.sees(at) {
 			s.box(at, look.Marked, "", 0)
 		}
@@ -77,5 +76,5 @@ func (s *selection) DoubleTapped(*fyne.PointEvent) { s.span(0, len(s.block.text)
 func (s *selection) Cursor() desktop.Cursor        { return desktop.TextCursor }
 
 func (s *selection) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(canvas.NewRectangle(shade("")))
+	return widget.NewSimpleRenderer(&fyne.Container{})
 }

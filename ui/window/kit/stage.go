@@ -25,10 +25,11 @@ type Stage struct {
 	glyphs    map[glyphKey]image.Image
 	nudge     canvas.Rectangle
 
-	drawing   bool
-	tip       *target
-	drag      *drag
-	selection *selection
+	// changed is set when a draw differs from the one before. Only then is a frame painted.
+	drawing, changed bool
+	tip              *target
+	drag             *drag
+	selection        *selection
 	// reveal and focus are wishes for the next draw.
 	reveal string
 	focus  *Input
@@ -73,11 +74,16 @@ func (s *Stage) Redraw() {
 			s.canvas.Focus(in.entry)
 		}
 	}
-	s.repaint()
+	if s.changed {
+		s.repaint()
+	}
 }
 
 // repaint asks for a frame. Refreshing a scene would also throw its textures away.
-func (s *Stage) repaint() { s.canvas.Refresh(&s.nudge) }
+func (s *Stage) repaint() {
+	s.changed = false
+	s.canvas.Refresh(&s.nudge)
+}
 
 // floating draws what follows the pointer: a dragged card, or a tooltip.
 func (s *Stage) floating(sc *scene, window rect) {
@@ -144,6 +150,9 @@ func (s *Stage) shortcut(shortcut fyne.Shortcut) {
 }
 
 func (s *Stage) key(e *fyne.KeyEvent) {
+	if len(s.canvas.Overlays().List()) > len(s.layers) {
+		return // a dialog of Fyne's own is on top
+	}
 	onKey := s.OnKey
 	if len(s.layers) > 0 {
 		top := s.layers[len(s.layers)-1]

@@ -2,7 +2,6 @@ package kit
 
 import (
 	"image/color"
-	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,11 +22,6 @@ type Text struct {
 	centered   bool
 	tail       bool
 	selectable bool
-}
-
-type font struct {
-	size       float32
-	bold, mono bool
 }
 
 // Body is ordinary text.
@@ -73,55 +67,6 @@ func (t Text) Selectable() Text { t.selectable = true; return t.Wrap() }
 // OrNothing is nil for an empty text, so that it takes no room.
 func (t Text) OrNothing() Node { return If(t.text != "", t) }
 
-func (f font) style() fyne.TextStyle { return fyne.TextStyle{Bold: f.bold, Monospace: f.mono} }
-
-func (f font) height() float32 {
-	if f.mono {
-		return round(f.size * 1.4)
-	}
-	return ceil(f.size * 1.5)
-}
-
-func ceil(v float32) float32 { return float32(math.Ceil(float64(v))) }
-
-type letter struct {
-	font font
-	r    rune
-}
-
-// These are used on the UI thread only.
-var (
-	advances = map[letter]float32{}
-	blocks   = map[blockKey]block{}
-)
-
-// advance is a letter's width. Adding these up ignores kerning, and is a hundred times faster than shaping.
-func (f font) advance(r rune) float32 {
-	w, ok := advances[letter{f, r}]
-	if !ok {
-		w = fyne.MeasureText(string(r), f.size, f.style()).Width
-		advances[letter{f, r}] = w
-	}
-	return w
-}
-
-func (f font) width(s string) (w float32) {
-	for _, r := range s {
-		w += f.advance(r)
-	}
-	return w
-}
-
-// fit returns how many bytes of s fit into width.
-func (f font) fit(s string, width float32) int {
-	for i, r := range s {
-		if width -= f.advance(r); width < -slack {
-			return i
-		}
-	}
-	return len(s)
-}
-
 // FitCode returns the largest size, from least to 12, at which no line of s is wider than width.
 func FitCode(s string, width, least float32) float32 {
 	f := Code("").font
@@ -148,6 +93,9 @@ func plain(s string, oneLine bool) string {
 		return r
 	}, strings.ReplaceAll(s, "\t", "    "))
 }
+
+// blocks is used on the UI thread only.
+var blocks = map[blockKey]block{}
 
 type blockKey struct {
 	text  string
@@ -256,7 +204,7 @@ func (t Text) place(s *scene, r rect) {
 			at.x += (r.w - at.w) / 2
 		}
 		put(s, key{l.text, t.font, ink}, at, func() *canvas.Text {
-			return &canvas.Text{Text: l.text, Color: ink, TextSize: t.font.size, TextStyle: t.font.style()}
+			return &canvas.Text{Text: l.text, Color: ink, TextSize: t.font.size, TextStyle: t.font.style(), FontSource: t.font.source(l.text)}
 		})
 	}
 }

@@ -111,8 +111,6 @@ func shades(name Color) (light, dark uint32) {
 		return 0xdcdde4ff, 0xdcdde4ff
 	case theme.ColorNameScrollBar:
 		return 0x14163c40, 0xffffff38
-	case "", theme.ColorNameScrollBarBackground, theme.ColorNameInputBackground, theme.ColorNameInputBorder: // a field draws its own box
-		return 1 << 8, 1 << 8
 	}
 	return 0, 0
 }
@@ -122,6 +120,10 @@ type Theme struct{ Mode string }
 
 // Color implements fyne.Theme.
 func (t Theme) Color(name Color, variant fyne.ThemeVariant) color.Color {
+	switch name {
+	case "", theme.ColorNameScrollBarBackground, theme.ColorNameInputBackground, theme.ColorNameInputBorder: // a field draws its own box
+		return color.Transparent // this very value, which Fyne does not paint
+	}
 	switch t.Mode {
 	case "light":
 		variant = theme.VariantLight

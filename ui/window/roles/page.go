@@ -76,6 +76,8 @@ func (p *page) now(t desk.Team, r desk.Role) kit.Node {
 	switch sign := r.Sign(); {
 	case r.NeedsUser():
 		trouble = kit.Box{Fill: look.Wash(sign.Color), Radius: 8, Kid: Trouble(p.d, r, cmp.Or(r.Why(), sign.Word))}
+	case r.Known() && !r.Running() && r.State != api.Vacant && WillWork(r):
+		trouble = desk.Callout(sign.Glyph, sign.Color, cmp.Or(r.Why(), sign.Word), text.T("role.will_work"))
 	case r.Known() && r.Reason != "":
 		trouble = desk.Callout(sign.Glyph, sign.Color, r.Why(), desk.Sentence(r.Remedy))
 	}

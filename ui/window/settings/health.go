@@ -3,8 +3,10 @@ package settings
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"regroup/app/api"
+	"regroup/ui/place"
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
@@ -66,8 +68,10 @@ func levelSign(level api.Level) desk.Sign {
 	}
 }
 
-func finding(d *desk.Desk, f api.Finding) kit.Node {
-	return remedied(d, levelSign(f.Level), desk.Dots(f.Role, desk.Sentence(f.Text)), f.Remedy)
+func finding(d *desk.Desk, m *desk.Machine, f api.Finding) kit.Node {
+	team, role, ofRole := strings.Cut(f.Role, "/")
+	show := kit.Button{Label: text.T("sessions.role"), Compact: true, OnTap: d.Goer(place.Place{View: place.Role, Machine: m.ID(), Team: team, Role: role})}
+	return remedied(d, levelSign(f.Level), desk.Dots(f.Role, desk.Sentence(f.Text)), f.Remedy, kit.If(ofRole && f.Level != api.Fine, show))
 }
 
 func (h *health) report(findings []api.Finding) kit.Node {
@@ -86,7 +90,7 @@ func (h *health) report(findings []api.Finding) kit.Node {
 	if h.all {
 		shown = append(shown, fine...)
 	}
-	rows := kit.Each(shown, func(f api.Finding) kit.Node { return finding(h.d, f) })
+	rows := kit.Each(shown, func(f api.Finding) kit.Node { return finding(h.d, h.m, f) })
 	if len(fine) > 0 && !h.all {
 		rows = append(rows, desk.Line(levelSign(api.Fine).Icon(16), text.N("health.passed", len(fine)), "",
 			kit.Button{Label: text.T("do.show"), Compact: true, Style: kit.Quiet, OnTap: func() { h.all = true }}))

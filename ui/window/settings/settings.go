@@ -31,7 +31,9 @@ type page struct {
 func New(d *desk.Desk) desk.Page {
 	p := &page{d: d, machines: machines{d: d}, cores: map[*desk.Machine]*core{}}
 	return desk.Page{Draw: p.draw, OnShow: func() {
-		clear(p.cores)
+		for _, c := range p.cores {
+			c.config.Expire()
+		}
 		p.machines.look()
 		desk.Work(d, func(context.Context) (autostart.State, error) { return autostart.Status() }, p.gotLogin)
 		desk.Work(d, func(context.Context) ([]string, error) { return terminal.Installed(), nil }, func(names []string, _ error) { p.terminals = names })

@@ -106,7 +106,7 @@ func (w *Welcome) faults(m *desk.Machine) kit.Node {
 		stamp = w.d.Beat(5 * time.Second)
 	}
 	faults := desk.Where(w.doctor.Get(w.d, m, api.OpDoctor, api.None{}, stamp).Findings, isFault)
-	return kit.If(len(faults) > 0, desk.List(kit.Each(faults, func(f api.Finding) kit.Node { return finding(w.d, f) })...))
+	return kit.If(len(faults) > 0, desk.List(kit.Each(faults, func(f api.Finding) kit.Node { return finding(w.d, m, f) })...))
 }
 
 func (w *Welcome) agents(found []desk.Role) kit.Node {

@@ -1,10 +1,13 @@
 package teams
 
 import (
+	"context"
+	"net/url"
 	"slices"
 	"strconv"
 
 	"regroup/app/api"
+	"regroup/ui/prefs"
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
@@ -18,6 +21,8 @@ type banner struct {
 	m     *desk.Machine
 	plan  desk.Query[api.Restore, api.Outcomes]
 	recap desk.Query[api.Target, api.Recap]
+	// boot is the machine's, and recapped the last one whose recap was shown.
+	boot, recapped string
 }
 
 // Restorable returns the roles that a machine's Restore button brings back.
@@ -27,13 +32,14 @@ func Restorable(m *desk.Machine) []desk.Role {
 
 func (b *banner) draw() kit.Node {
 	var n kit.Node
+	b.noticeBoot()
 	starting := b.m.Roles(func(r desk.Role) bool { return r.Known() && r.State == api.Starting })
 	switch lost := Restorable(b.m); {
 	case len(b.m.Restoring) > 0:
 		n = b.progress()
 	case len(lost) > 0:
 		n = b.offer(lost)
-	case b.m.Back && len(starting) == 0:
+	case b.m.Back && len(starting) == 0 && len(b.m.Roles(desk.Role.Running)) > 0:
 		n = b.back()
 	default:
 		return nil
@@ -96,7 +102,33 @@ func (b *banner) progress() kit.Node {
 		kit.Column(8, kit.Meter(float32(back)/float32(all), look.Accent), kit.Small(text.T("restore.progress.hint")).Wrap()))
 }
 
+// noticeBoot has the recap shown once in each boot, also after a restore that the window did not see.
+func (b *banner) noticeBoot() {
+	if b.m.Client == nil || b.m.Client.Hello.Boot == b.boot {
+		return
+	}
+	b.boot = b.m.Client.Hello.Boot
+	desk.Work(b.d, func(context.Context) ([]byte, error) { return prefs.Read(b.memory()) }, func(last []byte, _ error) {
+		if len(last) == 0 {
+			b.remember()
+		} else if string(last) != b.boot {
+			b.m.Back = true
+		}
+	})
+}
+
+func (b *banner) memory() string { return "recap" + url.QueryEscape(b.m.ID()) + ".boot" }
+
+// remember may fail, which costs only a second showing.
+func (b *banner) remember() {
+	if boot := b.boot; boot != b.recapped {
+		b.recapped = boot
+		desk.Work(b.d, func(context.Context) (api.None, error) { return api.None{}, prefs.Write(b.memory(), []byte(boot)) }, func(api.None, error) {})
+	}
+}
+
 func (b *banner) back() kit.Node {
+	b.remember()
 	recap := b.recap.Live(b.d, b.m, api.OpRecap, api.Target{})
 	return b.panel(look.Done, look.Good, text.T("recap.back"), recapOf(b.d, b.m, recap, 3), desk.Dismiss(func() { b.m.Back = false }))
 }

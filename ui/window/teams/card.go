@@ -36,8 +36,11 @@ func summary(t desk.Team) string {
 
 func restoreButton(d *desk.Desk, t desk.Team) kit.Node {
 	lost := desk.Where(t.Members(), func(r desk.Role) bool { return r.Down() && r.Lost() })
-	return kit.If(len(lost) > 0,
-		kit.Button{Label: text.T("restore.offline"), Icon: look.Restore, Compact: true, OnTap: func() { roles.Restore(d, lost, false) }})
+	label := text.T("restore.offline")
+	if working := len(desk.Where(lost, roles.WillWork)); working > 0 {
+		label = text.N("tray.restore_working", working, label)
+	}
+	return kit.If(len(lost) > 0, kit.Button{Label: label, Icon: look.Restore, Compact: true, OnTap: func() { roles.Restore(d, lost, false) }})
 }
 
 // Menu is all that can be done to a team.
