@@ -31,3 +31,23 @@ func TestAutostartOfTheCoreAloneIsAUnitAndSaysWhatItLacks(t *testing.T) {
 		t.Errorf("in WSL: %+v", r)
 	}
 }
+
+// The sandbox has no systemd. This shows what is asked of it, and that its refusal costs no agent.
+func TestServerAndWatcherAskForScopesOfTheirOwn(t *testing.T) {
+	t.Parallel()
+	m := harnesstest.NewMachine(t)
+	m.UseStandIn()
+	m.Write(m.Runtime+"/systemd/private", "")
+	m.Write(m.Bin+"/systemd-run", "#!/bin/sh\necho \"$*\" >>~/scopes\nwhile [ \"$1\" != -- ]; do shift; done\nshift\nexec \"$@\"\n")
+	m.Add("shop/lead", "claude", m.Project("shop"))
+	m.Add("blog/lead", "claude", m.Path("shop"))
+	m.Wait("the watcher", func() bool { return m.Status().Watcher })
+	if asked := m.Read("scopes"); strings.Count(asked, "start-server") != 1 || !strings.Contains(asked, "regroup serve") || !strings.HasPrefix(asked, "--user --scope") {
+		t.Errorf("want one scope for the server, whatever the teams, and one for the watcher:\n%s", asked)
+	}
+
+	m.Reboot()
+	m.Write(m.Runtime+"/systemd/private", "")
+	m.Write(m.Bin+"/systemd-run", "#!/bin/sh\necho Failed to connect to bus >&2\nexit 1\n")
+	m.Regroup("restore")
+}
