@@ -42,6 +42,7 @@ type Core struct {
 const Patience = 30 * time.Second
 
 // Open opens the store, with patience for other writers, and applies the events that hooks left.
+// If only that fails, it returns the core with the error, for a hook to read from.
 func Open(ctx context.Context, paths host.Paths, harnesses harness.Set, patience time.Duration) (*Core, error) {
 	self, err := host.Self()
 	if err != nil {
@@ -60,10 +61,7 @@ func Open(ctx context.Context, paths host.Paths, harnesses harness.Set, patience
 		return nil, err
 	}
 	c := &Core{Store: db, Harnesses: harnesses, Paths: paths, Self: self, Log: NewLog(paths), patience: patience}
-	if err := c.applyLeftEvents(ctx); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return c, nil
+	return c, c.applyLeftEvents(ctx)
 }
 
 // Outdated returns a function that reports whether a long-lived process should start anew:

@@ -41,9 +41,14 @@ func (e Event) from(seat store.Seat) bool {
 	return seat.Launch.ID == e.Ticket.Launch && !seat.Launch.Astray && slices.Contains(e.Lineage, seat.Launch.Process)
 }
 
+// Concerned returns the seat of an event that could not be stored, and whether the event would have counted.
+func (c *Core) Concerned(e Event) (store.Seat, bool) {
+	seat, err := c.Store.Seat(e.Ticket.Role)
+	return seat, err == nil && e.from(seat) && seat.Launch.Verified && e.Session == seat.Session.Key
+}
+
 // Apply stores an event, and returns its seat. It returns false for one that
 // does not count: a child's, a predecessor's, or one about a session that the agent has left.
-// If it cannot be stored, the seat as it was read and whether the event would count come with the error.
 func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 	seat, err := c.Store.Seat(e.Ticket.Role)
 	if err != nil || !e.from(seat) {
@@ -53,7 +58,7 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 	if e.Kind == harness.TurnEnded || e.Kind == harness.Quit || e.Kind == harness.Compacted {
 		p = c.progress(seat.Session)
 	}
-	counts, read := false, seat
+	counts := false
 	seat, err = c.Store.Change(ctx, seat.ID, func(tx *store.Store, seat *store.Seat) error {
 		if !e.from(*seat) {
 			return nil
@@ -73,10 +78,7 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 		}
 		return nil
 	})
-	if err != nil {
-		return read, read.Launch.Verified && e.Session == read.Session.Key && ignoreGone(err) != nil, ignoreGone(err)
-	}
-	return seat, counts, nil
+	return seat, counts && err == nil, ignoreGone(err)
 }
 
 func (e Event) note(seat *store.Seat) {

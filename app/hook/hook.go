@@ -13,6 +13,7 @@ import (
 	"regroup/app"
 	"regroup/app/host"
 	"regroup/harness"
+	"regroup/store"
 )
 
 const (
@@ -41,15 +42,18 @@ func Run(ctx context.Context, paths host.Paths, harnesses harness.Set, name stri
 	}
 	event := app.NewEvent(ps, harnesses, ticket, parsed)
 	c, err := app.Open(ctx, paths, harnesses, commitLimit)
-	if err != nil {
+	if c == nil {
 		return errors.Join(err, app.Leave(paths, event))
 	}
-	seat, counts, err := c.Apply(ctx, event)
+	seat, counts := store.Seat{}, false
+	if err == nil {
+		seat, counts, err = c.Apply(ctx, event)
+	}
 	room := h.Info().ContextLimit
 	if err != nil {
 		err = errors.Join(err, app.Leave(paths, event))
 		// A locked database or a full disk must not cost an agent its boundaries after a compaction.
-		if counts && parsed.Kind == harness.Compacted && parsed.TakesText {
+		if seat, counts := c.Concerned(event); counts && parsed.Kind == harness.Compacted && parsed.TakesText {
 			briefing, _ := handoffText(ctx, c, seat, parsed, room)
 			_, _ = out.Write(h.HookReply(parsed, briefing))
 		}

@@ -20,7 +20,8 @@ type Keeper struct {
 
 	// copied holds, by role, the session as it was at its last copy.
 	copied map[int64]copied
-	pruned time.Time
+	// looked is when the sessions that no hook reports on were last read.
+	looked, pruned time.Time
 }
 
 type copied struct {
@@ -33,6 +34,10 @@ type copied struct {
 func (k *Keeper) Keep(ctx context.Context, v *app.View) (again time.Duration, err error) {
 	now := make(map[int64]copied, len(v.Seats))
 	var errs []error
+	look := time.Since(k.looked) >= midTurn
+	if look {
+		k.looked = time.Now()
+	}
 	for _, s := range v.Seats {
 		last := k.copied[s.ID]
 		// The session that a seat has left gets its last turns too.
@@ -45,12 +50,12 @@ func (k *Keeper) Keep(ctx context.Context, v *app.View) (again time.Duration, er
 		// With no hooks, a short turn can begin and end between two looks.
 		unreported := s.Alive && (s.Launch.Kind == store.Found || s.Launch.Kind == store.Shared || s.Live.Lost != "")
 		due := time.Since(last.at) > midTurn
-		if unreported && due {
+		if unreported && look {
 			errs = append(errs, k.Core.Remember(ctx, s.Seat))
 		} else if unreported {
-			again = midTurn - time.Since(last.at)
+			again = max(midTurn-time.Since(k.looked), time.Millisecond)
 		}
-		if last.ID != s.Session.ID || last.Mark != s.Session.Mark || due && (unreported || last.failed || s.State == api.Working) {
+		if last.ID != s.Session.ID || last.Mark != s.Session.Mark || due && (last.failed || s.State == api.Working) {
 			err := Fill(ctx, k.Core, s.Session)
 			if last = (copied{s.Session, time.Now(), err != nil}); err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", s.Target(), err))
