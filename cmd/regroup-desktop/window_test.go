@@ -162,7 +162,10 @@ func TestWindowBuildsATeamAndAsksBeforeItEndsAnything(t *testing.T) {
 	s.See("No team yet")
 	s.Ctrl(fyne.KeyN)
 	s.Type("магазин")
-	s.Fill("Folder", "~/my shop")
+	s.Tap("Browse…", "my shop")
+	s.See("Nothing to choose")
+	s.Tap("Choose this folder")
+	s.See("Team магазин Role lead Folder ~/my shop")
 	s.Fill("Extra arguments", `--permission-mode "manual`)
 	s.Tap("Create and start")
 	s.See("a quote is not closed", "магазин")
@@ -206,7 +209,7 @@ func TestWindowBuildsATeamAndAsksBeforeItEndsAnything(t *testing.T) {
 	m.Write("blog/regroup.toml", "team = 'blog'\n[[role]]\nname = 'editor'\nharness = 'claude'\n")
 	m.Project("blog")
 	s.Tap("Show all teams", "Import", "Open a team file…")
-	s.Type("~/blog/regroup.toml\n")
+	s.Tap("Browse…", "blog", "regroup.toml", "Create and start")
 	s.awaitState("blog/editor", api.Idle)
 }
 
@@ -232,6 +235,28 @@ func TestFirstRunMakesATeamOfTheAgentsThatItFinds(t *testing.T) {
 	if p, _ := prefs.Load(); !p.FirstRunDone || harnesstest.Exists(m.Path(".config/autostart")) || harnesstest.Exists(m.Path(".config/systemd")) {
 		t.Error("the first run must be over, and start at login off, as it was unticked")
 	}
+}
+
+func TestWindowImportsATeamOfClaudeCodesOwn(t *testing.T) {
+	m := harnesstest.NewMachine(t)
+	dir := m.Project("shop")
+	s := sitDown(t, m, place.Place{})
+	s.Tap("Import", "Import a Claude Code team…")
+	s.See("No such team")
+	s.Tap("Cancel")
+
+	pane := m.Terminal(dir, "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1", "claude", "--teammate-mode", "tmux")
+	pane.Await(harnesstest.Claude.Ready)
+	lead := pane.Say(harnesstest.Tool("Agent", map[string]string{"name": "dev", "description": "Develop", "prompt": "Write the API.", "subagent_type": "general-purpose"}))
+	m.Request("the teammate's prompt", func(r harnesstest.Request) bool { return r.Session != lead.Session && r.Has("Write the API.") })
+	m.Wait("the kept copy", func() bool {
+		kept := harnesstest.JSON[api.NativeTeams](m, "import").Teams
+		return len(kept) == 1 && len(kept[0].Members) == 2
+	})
+	s.Tap("Import", "Import a Claude Code team…")
+	s.See("team-lead, dev")
+	s.Fill("Team", "shop\n")
+	s.awaitRole("shop/dev", "under its lead", func(r api.Role) bool { return r.ReportsTo == "lead" })
 }
 
 func TestSettingsAndHealth(t *testing.T) {

@@ -2,15 +2,12 @@ package desk
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/dialog"
 
 	"regroup/app/api"
-	"regroup/ui/link"
 	"regroup/ui/text"
 	"regroup/ui/window/kit"
 	"regroup/ui/window/look"
@@ -87,44 +84,6 @@ func (d *Desk) Show(width float32, title string, view func(closeIt func()) kit.N
 // Dismiss is the cross that closes something.
 func Dismiss(onTap func()) kit.Node {
 	return kit.Button{Label: text.T("do.close"), Icon: look.Close, IconOnly: true, Compact: true, Style: kit.Quiet, OnTap: onTap}
-}
-
-// FolderField takes a folder of a machine: typed, or picked where this computer can see the machine's files.
-func (d *Desk) FolderField(m *Machine, in *kit.Input) kit.Node {
-	return d.pathField(m, in, "~/project", func(picked func(fyne.URI)) *dialog.FileDialog {
-		return dialog.NewFolderOpen(func(folder fyne.ListableURI, _ error) {
-			if folder != nil {
-				picked(folder)
-			}
-		}, d.Window)
-	})
-}
-
-// FileField is FolderField for a file.
-func (d *Desk) FileField(m *Machine, in *kit.Input, example string) kit.Node {
-	return d.pathField(m, in, example, func(picked func(fyne.URI)) *dialog.FileDialog {
-		return dialog.NewFileOpen(func(file fyne.URIReadCloser, _ error) {
-			if file != nil {
-				_ = file.Close()
-				picked(file.URI())
-			}
-		}, d.Window)
-	})
-}
-
-func (d *Desk) pathField(m *Machine, in *kit.Input, example string, picker func(picked func(fyne.URI)) *dialog.FileDialog) kit.Node {
-	browse := kit.Button{Label: text.T("do.browse"), Icon: look.Folder, OnTap: func() {
-		p := picker(func(uri fyne.URI) {
-			Work(d, func(context.Context) (string, error) { return m.Link.Machine.Path(uri.Path()) }, func(path string, err error) {
-				if d.Fail(err); err == nil {
-					in.Set(m.Short(path))
-				}
-			})
-		})
-		p.Show()
-		p.Resize(d.Window.Canvas().Size().SubtractWidthHeight(80, 80).Min(fyne.NewSize(860, 560)))
-	}}
-	return kit.Row(8, kit.Grow(kit.Field{Input: in, Placeholder: example}), kit.If(m.Link.Machine.Kind != link.SSH, browse))
 }
 
 type toast struct {

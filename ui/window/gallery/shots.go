@@ -51,7 +51,11 @@ func shots() []shot {
 		{name: "team", sample: "shop", at: shop(desk.TeamView)},
 		{name: "team-many", sample: "many", at: long(desk.TeamView)},
 		{name: "new-team", sample: "shop", then: ctrl(fyne.KeyN)},
-		{name: "browse", sample: "shop", then: tap("add.team", "do.browse")},
+		{name: "browse", sample: "shop", then: func(u *drive.User) {
+			tap("add.team", "do.browse")(u)
+			u.Settle()
+			u.Fill(text.T("field.folder"), "/usr\n")
+		}},
 		{name: "role", sample: "shop", at: api},
 		{name: "role-failed", sample: "many", at: place.Place{View: place.Role, Team: longTeam, Role: longRole}},
 		{name: "role-menu", sample: "shop", at: api, then: menu("shop/api")},

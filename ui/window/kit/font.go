@@ -2,7 +2,10 @@ package kit
 
 import (
 	"math"
+	"runtime"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 
@@ -25,6 +28,14 @@ func (f font) source(s string) fyne.Resource {
 		return nil
 	}
 	return look.Theme{}.Font(f.style())
+}
+
+// lift raises a line that begins in Chinese. Fyne takes the baseline from the first letter's font, and Linux's Noto CJK has a low one.
+func (f font) lift(s string) float32 {
+	if first, _ := utf8.DecodeRuneInString(s); runtime.GOOS == "linux" && !f.mono && unicode.Is(unicode.Han, first) {
+		return round(f.size / 8)
+	}
+	return 0
 }
 
 // shaped is the exact width of s.

@@ -150,9 +150,6 @@ func (s *Stage) shortcut(shortcut fyne.Shortcut) {
 }
 
 func (s *Stage) key(e *fyne.KeyEvent) {
-	if len(s.canvas.Overlays().List()) > len(s.layers) {
-		return // a dialog of Fyne's own is on top
-	}
 	onKey := s.OnKey
 	if len(s.layers) > 0 {
 		top := s.layers[len(s.layers)-1]

@@ -200,6 +200,7 @@ func (t Text) place(s *scene, r rect) {
 		if l.text == "" || at.w > r.w+1 || len(b.lines) > 1 && !s.sees(at) {
 			continue
 		}
+		at.y -= t.font.lift(l.text)
 		if t.centered {
 			at.x += (r.w - at.w) / 2
 		}

@@ -82,7 +82,7 @@ func Up(d *desk.Desk, m *desk.Machine) {
 	d.Ask(desk.Form{
 		Title: text.T("add.file"), Detail: text.T("add.file.detail"), Confirm: text.T("add.start"), Width: 540, Focus: &file,
 		Body: func() kit.Node {
-			return kit.Column(12, d.MachineChoice(&m), d.FileField(m, &file, "~/project/regroup.toml"))
+			return kit.Column(12, d.MachineChoice(&m), d.PathField(m, &file, "~/project/regroup.toml", ".toml"))
 		},
 		Ready: func() bool { return file.Trimmed() != "" },
 		Submit: func(done func(error)) {

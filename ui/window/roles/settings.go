@@ -9,6 +9,7 @@ import (
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
+	"regroup/ui/window/look"
 )
 
 // settings is the tab that edits a role and its launch settings.
@@ -55,7 +56,8 @@ func (s *settings) draw(d *desk.Desk, t desk.Team, r desk.Role) kit.Node {
 	bar := kit.Row(8, kit.Grow(kit.Small(text.T("role.launch.hint"))),
 		kit.If(changed, kit.Button{Label: text.T("do.revert"), OnTap: s.revert}),
 		kit.Button{Label: text.T("do.save"), Style: kit.Primary, Disabled: !changed || s.saving, OnTap: save})
-	return kit.Column(0, kit.Grow(form), kit.Rule(), kit.Pad(10, desk.Margin, kit.Narrow(sheetWidth, kit.Column(8, desk.Problem(s.problem), bar))))
+	return kit.Column(0, kit.Grow(form), kit.Rule(),
+ kit.Box{Fill: look.Page, Kid: kit.Pad(10, desk.Margin, kit.Narrow(sheetWidth, kit.Column(8, desk.Problem(s.problem), bar)))})
 }
 
 func (s *settings) revert() {
