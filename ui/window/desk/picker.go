@@ -15,7 +15,9 @@ import (
 )
 
 // FolderField takes a folder of a machine: typed, or picked where this computer can see the machine's files.
-func (d *Desk) FolderField(m *Machine, in *kit.Input) kit.Node { return d.PathField(m, in, "~/project", "") }
+func (d *Desk) FolderField(m *Machine, in *kit.Input) kit.Node {
+	return d.PathField(m, in, "~/project", "")
+}
 
 // PathField is FolderField, or with an ending the same for a file whose name ends so.
 func (d *Desk) PathField(m *Machine, in *kit.Input, example, ending string) kit.Node {

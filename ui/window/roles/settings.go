@@ -57,7 +57,7 @@ func (s *settings) draw(d *desk.Desk, t desk.Team, r desk.Role) kit.Node {
 		kit.If(changed, kit.Button{Label: text.T("do.revert"), OnTap: s.revert}),
 		kit.Button{Label: text.T("do.save"), Style: kit.Primary, Disabled: !changed || s.saving, OnTap: save})
 	return kit.Column(0, kit.Grow(form), kit.Rule(),
- kit.Box{Fill: look.Page, Kid: kit.Pad(10, desk.Margin, kit.Narrow(sheetWidth, kit.Column(8, desk.Problem(s.problem), bar)))})
+		kit.Box{Fill: look.Page, Kid: kit.Pad(10, desk.Margin, kit.Narrow(sheetWidth, kit.Column(8, desk.Problem(s.problem), bar)))})
 }
 
 func (s *settings) revert() {
