@@ -130,7 +130,7 @@ func (v *vm) root(args ...string) (string, error) {
 
 // write makes a file of the user's.
 func (v *vm) write(path, text string) error {
-	_, err := call[string](v, "Run", Command{Args: []string{"install", "-D", "-m", "600", "/dev/stdin", path}, Input: text})
+	_, err := call[string](v, "Run", Command{Args: []string{"sh", "-c", `mkdir -p "$1" && cat >"$0"`, path, filepath.Dir(path)}, Input: text})
 	return err
 }
 
