@@ -52,7 +52,8 @@ func (v *vm) prepare(image string, files map[string]string) error {
 // boot returns when the guest takes calls.
 func (v *vm) boot() error {
 	v.qemu = exec.Command("qemu-system-x86_64", "-accel", "tcg", "-smp", "1", "-m", "1536", "-nodefaults", "-display", "none", "-no-reboot",
-		"-kernel", v.kernel, "-append", "root=/dev/nvme0n1 rootwait rw console=ttyS0 quiet panic=-1 mitigations=off nokaslr audit=0 apparmor=0 "+
+		// With random addresses, QEMU would translate each library anew for each process.
+		"-kernel", v.kernel, "-append", "root=/dev/nvme0n1 rootwait rw console=ttyS0 quiet panic=-1 mitigations=off norandmaps audit=0 apparmor=0 "+
 			"init_on_alloc=0 cryptomgr.notests no_timer_check tsc=reliable",
 		// What the guest has sent to its disk outlives QEMU with or without a sync on the host.
 		"-drive", "if=none,id=disk,format=raw,cache=unsafe,file="+v.disk(), "-device", "nvme,drive=disk,serial=disk",
