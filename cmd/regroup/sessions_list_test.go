@@ -168,7 +168,7 @@ func TestSessionsSurvivesBadRecords(t *testing.T) {
 	// A gigabyte, most of it a hole.
 	huge, err := os.OpenFile(writePast(d.Machine, ".claude", 5, turn("huge")), os.O_WRONLY, 0)
 	d.Must(err)
-	_, err = huge.WriteAt([]byte("\n"+strings.Repeat(turn("its end"), 5)), 1<<30)
+	_, err = huge.WriteAt([]byte("\n"+strings.Repeat(turn("its end"), 500)), 1<<30)
 	d.Must(err)
 	d.Must(huge.Close())
 	d.Must(os.MkdirAll(d.Path(".local/share/opencode"), 0o700))
