@@ -77,20 +77,20 @@ func isDaemon(ps harness.Processes, pid int) bool {
 	return all.value("") == "app-server" && all.has("--managed-daemon")
 }
 
-// Open lists the threads of a home that any Codex has loaded.
+// Open lists the threads of a home that any Codex has loaded, or has been started to resume.
 func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, error) {
 	locks, err := lockedIn(home)
-	if err != nil || len(locks) == 0 {
-		return nil, err
-	}
-	dir, err := os.Stat(filepath.Join(home, lockDir))
 	if err != nil {
 		return nil, err
 	}
+	dir, _ := os.Stat(filepath.Join(home, lockDir))
 	pids, err := ps.Own()
-	var opened []harness.Opened
+	var opened, opening []harness.Opened
 	for _, pid := range pids {
-		if !h.Recognise(ps, pid) {
+		if id := h.resumes(ps, pid); id != "" {
+			opening = append(opening, harness.Opened{PID: pid, Session: id})
+		}
+		if len(locks) == 0 || !h.Recognise(ps, pid) {
 			continue
 		}
 		files := ps.OpenFiles(pid)
@@ -104,7 +104,39 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 			}
 		}
 	}
+	for _, o := range opening {
+		if !slices.ContainsFunc(opened, func(other harness.Opened) bool { return other.Session == o.Session || other.PID == o.PID }) {
+			opened = append(opened, o)
+		}
+	}
 	return opened, err
+}
+
+// lingers is how long Codex keeps a thread loaded after its user has left it.
+const lingers = time.Minute
+
+// resumes returns the thread that a process is on its way to. Codex draws its prompt box, and shows
+// its dialogs, before it takes the lock. A thread's id is unique, so the home need not be asked.
+func (h *Harness) resumes(ps harness.Processes, pid int) string {
+	var all options
+	own := h.Recognise(ps, pid)
+	if own {
+		all = optionsOf(ps, pid)
+	} else if slices.Contains([]string{"node", "MainThread"}, ps.Name(pid)) {
+		// npm's launcher, which may not have started Codex yet.
+		if args := ps.Args(pid); len(args) > 2 && strings.TrimSuffix(filepath.Base(args[1]), ".js") == name {
+			all = parse(args[2:])
+		}
+	}
+	words := all.without(func(o option) bool { return o.flag != "" })
+	if len(words) < 2 || words[0].value != "resume" || !isID(words[1].value) || !all.interactive() {
+		return ""
+	}
+	// Later on, a launcher or a terminal of the daemon's may be on any thread.
+	if time.Since(ps.StartedAt(pid)) > lingers && (!own || !all.has(flagNoDaemon)) {
+		return ""
+	}
+	return words[1].value
 }
 
 // lockedIn lists the threads that have a lock file, which a crash may have left behind.
