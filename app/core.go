@@ -58,10 +58,10 @@ func Open(ctx context.Context, paths host.Paths, harnesses harness.Set, patience
 		return nil, api.Errorf(api.CodeNewer, "%v", err).Then("upgrade Regroup; the database is untouched")
 	}
 	if err != nil {
-		return nil, err
+		return nil, explain(paths, err)
 	}
 	c := &Core{Store: db, Harnesses: harnesses, Paths: paths, Self: self, Log: NewLog(paths), patience: patience}
-	return c, c.applyLeftEvents(ctx)
+	return c, explain(paths, c.applyLeftEvents(ctx))
 }
 
 // Outdated returns a function that reports whether a long-lived process should start anew:
@@ -71,10 +71,19 @@ func (c *Core) Outdated() func() bool {
 	return func() bool { return upgraded() || c.Store.Replaced() && host.IsDir(c.Paths.Data) }
 }
 
-// Mend recovers the database if err says that it is damaged, and returns err.
+// Mend recovers the database if err says that it is damaged, and returns err with its remedy.
 func (c *Core) Mend(ctx context.Context, err error) error {
 	if store.Damaged(err) {
 		return errors.Join(err, Recover(ctx, c.Paths))
+	}
+	return explain(c.Paths, err)
+}
+
+// explain gives the next step for a fault of the disk.
+func explain(paths host.Paths, err error) error {
+	if store.Unwritable(err) {
+		return api.Errorf(api.CodeUnknown, "the database cannot be written: %v", err).
+			Then("free some disk space, and check that %s and all in it can be written", paths.Data)
 	}
 	return err
 }

@@ -63,7 +63,7 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 		if !e.from(*seat) {
 			return nil
 		}
-		if e.Kind == harness.Resumed || e.Kind == harness.Cleared || e.Kind == harness.Prompted {
+		if e.names() {
 			if err := shown(tx, seat, e.Session); err != nil {
 				return err
 			}
@@ -110,7 +110,35 @@ func Leave(paths host.Paths, e Event) error {
 	if err != nil {
 		return err
 	}
-	return host.WriteFile(filepath.Join(EventsDir(paths), fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())), text)
+	path := filepath.Join(EventsDir(paths), fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid()))
+	if err = host.WriteFile(path, text); err != nil && e.names() && len(text) <= spareSize {
+		return errors.Join(err, leaveInSpare(sparePath(paths, e.Ticket), path, text))
+	}
+	return err
+}
+
+// names reports whether the event tells which session its agent is on.
+func (e Event) names() bool {
+	return e.Kind == harness.Resumed || e.Kind == harness.Cleared || e.Kind == harness.Prompted
+}
+
+const spareSize = 4096
+
+func sparePath(paths host.Paths, t Ticket) string { return paths.In("run", t.String(), "spare") }
+
+// KeepSpare sets a block aside for a launch, so that a full disk cannot hide a change of session.
+func KeepSpare(paths host.Paths, t Ticket) error {
+	return errors.Join(host.MakeDir(EventsDir(paths)), os.WriteFile(sparePath(paths, t), make([]byte, spareSize), 0o600))
+}
+
+// leaveInSpare takes no new block. The events that were left this way before all become this one, which is the newest.
+func leaveInSpare(spare, path string, text []byte) error {
+	f, err := os.OpenFile(spare, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(f, "%s%s", text, strings.Repeat(" ", spareSize-len(text)))
+	return errors.Join(err, f.Sync(), f.Close(), os.Link(spare, path), host.SyncDir(filepath.Dir(path)))
 }
 
 func (c *Core) leftEvents() []string {
@@ -124,7 +152,7 @@ func (c *Core) leftEvents() []string {
 	return paths
 }
 
-// applyLeftEvents applies them in order. After a crash they may be applied again, which changes nothing.
+// applyLeftEvents applies them in order. After a crash the last may be applied again, which changes nothing.
 func (c *Core) applyLeftEvents(ctx context.Context) error {
 	if len(c.leftEvents()) == 0 {
 		return nil
@@ -145,7 +173,8 @@ func (c *Core) applyLeftEvents(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("apply the event in %s: %w", path, err)
 		}
-		if err := os.Remove(path); err != nil {
+		// One that came back after a power cut would undo what has happened since.
+		if err := errors.Join(os.Remove(path), host.SyncDir(EventsDir(c.Paths))); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"regroup/app/api"
@@ -30,6 +31,8 @@ type View struct {
 	core *Core
 	mu   sync.Mutex
 	open map[account]func() ([]harness.Opened, error)
+	// frozen spares the other seats the wait for a tmux that has not answered.
+	frozen atomic.Bool
 }
 
 type account struct{ harness, home string }
@@ -219,10 +222,11 @@ func (v *View) screen(ctx context.Context, s *Seen) string {
 		return ""
 	}
 	server, err := v.core.Tmux()
-	if err != nil {
+	if err != nil || v.frozen.Load() {
 		return ""
 	}
-	screen, _ := server.Screen(ctx, s.Launch.Pane)
+	screen, err := server.Screen(ctx, s.Launch.Pane)
+	v.frozen.CompareAndSwap(false, errors.Is(err, tmux.ErrFrozen))
 	return screen
 }
 

@@ -86,7 +86,7 @@ func (c *Core) difference(v *View, s *Seen) func(*store.Store, *store.Seat) erro
 		if seat.Launch.Verified {
 			seat.Launch.AgentPID, seat.Launch.AgentStart = s.Agent.PID, v.Procs.Start(s.Agent.PID)
 		}
-		if time.Since(seat.Launch.Quit.Time()) > quitLimit {
+		if time.Since(seat.Launch.Quit.Time()).Abs() > quitLimit {
 			seat.Launch.Quit = 0
 		}
 		progress.apply(seat)

@@ -55,6 +55,9 @@ func (c *Core) Panes(ctx context.Context) (tmux.Server, []tmux.Pane, error) {
 	panes, err := server.Panes(ctx)
 	record := c.serverRecord()
 	for range 100 {
+		if errors.Is(err, tmux.ErrFrozen) {
+			return server, nil, api.Errorf(api.CodeTmux, "%v (pid %d)", err, record.PID).Then("if it is suspended, send it SIGCONT; or end it, and restore")
+		}
 		if !errors.Is(err, tmux.ErrNoServer) || !host.Look().Alive(record.Boot, record.PID, record.Start) {
 			return server, panes, err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	sqlite "github.com/glebarez/go-sqlite"
@@ -23,6 +24,13 @@ func Damaged(err error) bool {
 	const corrupt, notADatabase = 11, 26
 	e, ok := errors.AsType[*sqlite.Error](err)
 	return errors.Is(err, errDamaged) || ok && (e.Code()&0xff == corrupt || e.Code()&0xff == notADatabase)
+}
+
+// Unwritable reports whether an error means that the disk is full or failing, or that the database is read-only.
+func Unwritable(err error) bool {
+	const readOnly, inputOutput, full, cannotOpen = 8, 10, 13, 14
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && slices.Contains([]int{readOnly, inputOutput, full, cannotOpen}, e.Code()&0xff)
 }
 
 // Replaced reports whether the path now leads to another file than the one that was opened.

@@ -87,8 +87,19 @@ func (s *Store) Write(ctx context.Context, change func(tx *Store) error) error {
 	})
 	if err == nil {
 		s.Ring()
+	} else if Unwritable(err) {
+		s.reconnect()
 	}
 	return err
+}
+
+// reconnect drops the idle connections. One that was opened on a read-only file stays read-only.
+func (s *Store) reconnect() {
+	const usual = 2
+	if db, err := s.db.DB(); err == nil {
+		db.SetMaxIdleConns(0)
+		db.SetMaxIdleConns(usual)
+	}
 }
 
 // Bell is the file that is written after each commit. The database's own files

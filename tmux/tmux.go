@@ -19,7 +19,8 @@ import (
 // ErrNoServer means that nothing listens on the socket.
 var ErrNoServer = errors.New("the managed tmux server is not running")
 
-var errFrozen = errors.New("the managed tmux server does not answer")
+// ErrFrozen means that the server took a call, and gave no answer in time.
+var ErrFrozen = errors.New("the managed tmux server does not answer")
 
 const (
 	timeout = 10 * time.Second
@@ -69,7 +70,7 @@ func (s Server) call(ctx context.Context, argv []string) (string, error) {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return string(out), nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return "", errFrozen
+		return "", ErrFrozen
 	case strings.HasPrefix(message, "no server running"), strings.HasPrefix(message, "error connecting") && strings.Contains(message, "No such file"):
 		return "", ErrNoServer
 	case message != "":
@@ -106,7 +107,7 @@ func (s Server) Batch(ctx context.Context, commands []Command) []Reply {
 			replies = append(replies, Reply{Err: cmp.Or(err, io.ErrUnexpectedEOF)})
 		}
 		// With the server gone or frozen, each further call would fail the same way.
-		for len(replies) < len(commands) && (errors.Is(err, ErrNoServer) || errors.Is(err, errFrozen)) {
+		for len(replies) < len(commands) && (errors.Is(err, ErrNoServer) || errors.Is(err, ErrFrozen)) {
 			replies = append(replies, Reply{Err: err})
 		}
 	}

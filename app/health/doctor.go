@@ -43,7 +43,7 @@ func checkDatabase(ctx context.Context, c *app.Core) api.Finding {
 		return found("database", api.Warning, account)
 	}
 	if err != nil {
-		return found("database", api.Fault, api.Errorf(api.CodeUnknown, "%v", err).Then("free some disk space, and check that %s can be written", c.Paths.Data))
+		return found("database", api.Fault, api.Errorf(api.CodeUnknown, "%s", api.AsError(err).Cause).Then("free some disk space, and check that %s can be written", c.Paths.Data))
 	}
 	return fine("database", "sound, and can be written")
 }
@@ -56,7 +56,7 @@ func checkTmux(ctx context.Context, c *app.Core) api.Finding {
 	case errors.Is(err, tmux.ErrNoServer):
 		return fine("tmux", "installed; the managed server starts with the first agent")
 	case err != nil:
-		return found("tmux", api.Fault, api.Errorf(api.CodeTmux, "%v", err).Then("if it is suspended, send it SIGCONT; or end it, and restore"))
+		return found("tmux", api.Fault, err)
 	}
 	return fine("tmux", "the managed server answers")
 }

@@ -184,5 +184,5 @@ func FreeMemory() (uint64, bool) {
 			free += kB << 10
 		}
 	}
-	return free, free > 0
+	return free, strings.Contains(string(text), "MemAvailable:")
 }

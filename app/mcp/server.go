@@ -51,7 +51,7 @@ func newOpenTool[In any](name, description string, do func(context.Context, *app
 				defer c.Store.Close()
 				text, err := do(ctx, c, in)
 				if err != nil {
-					return nil, nil, errors.New(app.Printable(err.Error()))
+					return nil, nil, errors.New(app.Printable(c.Mend(ctx, err).Error()))
 				}
 				return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: app.Printable(text)}}}, nil, nil
 			})

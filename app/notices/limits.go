@@ -54,7 +54,7 @@ func (s *survey) resume(began store.Time, account []*app.Seen) (trying bool) {
 	for _, seat := range account {
 		subject := fmt.Sprintf("resume %d", seat.ID)
 		tried, was := s.told[subject]
-		switch since := time.Since(tried.Time()); {
+		switch since := time.Since(tried.Time()).Abs(); {
 		case was && since < retryLimit:
 			s.add(subject, false, 0, nil)
 			done := seat.State == api.Idle && s.backlogs[seat.ID].Waking == 0

@@ -103,6 +103,9 @@ func become(ctx context.Context, c *app.Core, ticket app.Ticket, login harness.E
 	if err := os.MkdirAll(setup.RunDir, 0o700); err != nil {
 		return err
 	}
+	if err := errors.Join(app.KeepSpare(c.Paths, ticket), noteMounts(c, seat)); err != nil {
+		return err
+	}
 	command, err := h.Command(ctx, setup)
 	if err != nil {
 		return err

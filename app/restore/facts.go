@@ -16,7 +16,7 @@ import (
 func Gather(c *app.Core, v *app.View, seat store.Seat, login harness.Env) Facts {
 	f := Facts{Seat: seat, DirMissing: !host.IsDir(seat.WorkDir())}
 	_, noProgram := c.Program(seat.Settings, login)
-	f.Obstacle = cmp.Or(noProgram, app.MissingSecrets(seat, login), unconfirmed(c, seat))
+	f.Obstacle = cmp.Or(unmounted(c, seat), noProgram, app.MissingSecrets(seat, login), unconfirmed(c, seat))
 	h := c.Harnesses.Get(seat.Harness)
 	if h == nil || seat.Session.Key == "" {
 		return f

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -68,6 +69,8 @@ func checkWords(c *app.Core, s store.Settings) error {
 		return api.Errorf(api.CodeInvalid, "the arguments are over the limit of %d KiB", argsLimit>>10).Then("put the long ones in a file")
 	case strings.ContainsRune(words, 0):
 		return api.Errorf(api.CodeInvalid, "an argument holds a NUL character").Then("remove it")
+	case !utf8.ValidString(words):
+		return api.Errorf(api.CodeInvalid, "an argument is not UTF-8 text, so it could not be stored as it is").Then("convert it, or name the file through a link")
 	case strings.HasPrefix(s.Model, "-"):
 		return api.Errorf(api.CodeInvalid, "%q cannot name a model", s.Model).Then("give flags as arguments")
 	}

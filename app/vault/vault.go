@@ -75,8 +75,8 @@ func Fill(ctx context.Context, c *app.Core, session store.Session) error {
 	if err := h.Backup(ctx, app.Ref(session), v.files()); err != nil {
 		return err
 	}
-	// Not synced: losing it costs one more Backup, which finds nothing to do.
-	return os.WriteFile(v.stamp(), []byte(history.Mark), 0o600)
+	// A stamp that a power cut had garbled would stop every later fill.
+	return host.WriteFile(v.stamp(), []byte(history.Mark))
 }
 
 // PutBack repairs a seat's closed session from its copy, and says what it did, or "".

@@ -42,7 +42,7 @@ func (b *backup) keep(_ context.Context, v *app.View) (time.Duration, error) {
 	if b.seated == nil {
 		b.seated = seated
 	}
-	if since := min(time.Since(last), time.Since(b.failed)).Abs(); since < gap {
+	if since := min(time.Since(last).Abs(), time.Since(b.failed)); since < gap {
 		return gap - since, nil
 	}
 	err := b.c.Store.Backup()

@@ -102,7 +102,7 @@ func (*Harness) MayRefresh(home string, env harness.Env) bool {
 	if err != nil {
 		return runtime.GOOS == "darwin" // where the login is in the keychain
 	}
-	return time.Since(info.ModTime()) > time.Hour
+	return time.Since(info.ModTime()).Abs() > time.Hour
 }
 
 func exists(path string) bool {

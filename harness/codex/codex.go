@@ -70,7 +70,7 @@ func (*Harness) Homes(userHome string) []string {
 // MayRefresh reports whether the login was last written so long ago that its token may have expired.
 func (*Harness) MayRefresh(home string, _ harness.Env) bool {
 	if info, err := os.Stat(filepath.Join(home, "auth.json")); err == nil {
-		return time.Since(info.ModTime()) > time.Hour
+		return time.Since(info.ModTime()).Abs() > time.Hour
 	}
 	// A login in the keyring has no file time to judge by.
 	config, _ := readConfig(filepath.Join(home, configFile))

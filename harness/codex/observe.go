@@ -43,7 +43,7 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 		switch {
 		case launching && text != "" && (titled < 0 || strings.Contains(text, "Starting")):
 			return startUpScreen(a), nil
-		case titled >= 0 && threads[titled].id != shown.id && time.Since(shown.loaded) > titleLag && !threads[titled].rollout.origin().attached:
+		case titled >= 0 && threads[titled].id != shown.id && time.Since(shown.loaded).Abs() > titleLag && !threads[titled].rollout.origin().attached:
 			live, err = h.live(threads[titled])
 		}
 		if strings.Contains(text, "Action Required") {

@@ -50,7 +50,7 @@ func (h *Harness) onScreen(threads []held) held {
 	if len(own) > 1 && sizeOf(own[0].rollout.path) == 0 {
 		// So far it looks like a /new. One that is born in a turn is more likely a subagent.
 		before, _ := h.live(own[1])
-		if age := time.Since(own[0].loaded); age < headerLag || age < titleLag && before.State == harness.Working {
+		if age := time.Since(own[0].loaded).Abs(); age < headerLag || age < titleLag && before.State == harness.Working {
 			own = own[1:]
 		}
 	}

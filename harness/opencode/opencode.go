@@ -89,7 +89,7 @@ func (*openCode) Homes(userHome string) []string {
 // MayRefresh goes by the age of auth.json, which each refresh writes anew. The shortest-lived tokens last an hour.
 func (*openCode) MayRefresh(home string, _ harness.Env) bool {
 	info, err := os.Stat(filepath.Join(dataDir(home), "auth.json"))
-	return err == nil && time.Since(info.ModTime()) > 30*time.Minute
+	return err == nil && time.Since(info.ModTime()).Abs() > 30*time.Minute
 }
 
 func (*openCode) ResumeCommand(ref harness.Ref, userHome string) harness.Command {
