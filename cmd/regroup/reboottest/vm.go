@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net/rpc"
 	"os"
 	"os/exec"
@@ -49,11 +50,22 @@ func (v *vm) prepare(image string, files map[string]string) error {
 	return nil
 }
 
-// boot returns when the guest takes calls.
-func (v *vm) boot() error {
+// boot returns when the guest takes calls. Now and then the emulated kernel hangs before it has read its disk.
+func (v *vm) boot() (err error) {
+	for _, limit := range []time.Duration{30 * time.Second, 90 * time.Second, patience} {
+		if err = v.tryBoot(limit); err == nil {
+			break
+		}
+		log.Print(err)
+		v.cut()
+	}
+	return err
+}
+
+func (v *vm) tryBoot(limit time.Duration) error {
 	v.qemu = exec.Command("qemu-system-x86_64", "-accel", "tcg", "-smp", "1", "-m", "1536", "-nodefaults", "-display", "none", "-no-reboot",
 		// With random addresses, QEMU would translate each library anew for each process.
-		"-kernel", v.kernel, "-append", "root=/dev/nvme0n1 rootwait rw console=ttyS0 quiet panic=-1 mitigations=off norandmaps audit=0 apparmor=0 "+
+		"-kernel", v.kernel, "-append", "root=/dev/nvme0n1 rootwait rw console=ttyS0 quiet loglevel=5 panic=-1 mitigations=off norandmaps audit=0 apparmor=0 "+
 			"init_on_alloc=0 cryptomgr.notests no_timer_check tsc=reliable",
 		// What the guest has sent to its disk outlives QEMU with or without a sync on the host.
 		"-drive", "if=none,id=disk,format=raw,cache=unsafe,file="+v.disk(), "-device", "nvme,drive=disk,serial=disk",
@@ -71,10 +83,10 @@ func (v *vm) boot() error {
 		_ = qemu.Wait()
 		close(off)
 	}()
-	defer time.AfterFunc(patience, v.cut).Stop()
+	defer time.AfterFunc(limit, v.cut).Stop()
 	for first := []byte{0}; first[0] != greeting; {
 		if _, err := out.Read(first); err != nil {
-			return fmt.Errorf("the guest did not boot: %w", err)
+			return fmt.Errorf("the guest did not boot in %s: %w", limit, err)
 		}
 	}
 	v.client = rpc.NewClient(struct {
