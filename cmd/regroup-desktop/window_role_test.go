@@ -132,4 +132,17 @@ func TestSessionsAreFoundReadAndSeated(t *testing.T) {
 	s.See("data/analyst")
 	s.Type(" nonsense")
 	s.See("Nothing matches")
+
+	s.Fill("Search titles, prompts, folders", "theme")
+	s.Tap("Seat in a role…")
+	s.Type("analyst\n")
+	s.Key(fyne.KeyReturn)
+	s.See("A turn under way is cut off")
+	s.Canvas().FocusNext() // Cancel
+	s.Canvas().FocusNext()
+	s.Key(fyne.KeySpace)
+	s.Gone("A turn under way is cut off")
+	if !m.Talk("data/analyst", "and now").Has("look into the theme") {
+		t.Error("the running role did not take the other session")
+	}
 }

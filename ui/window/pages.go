@@ -113,14 +113,15 @@ func (w *Window) connections() kit.Node {
 			continue
 		}
 		again := kit.Button{Label: text.T("do.again"), Compact: true, OnTap: m.Link.Retry}
-		switch {
-		case m.Phase == link.Unreachable:
+		switch m.Phase {
+		case link.Connecting, link.Connected:
+		case link.Unreachable:
 			title := text.T("machine.unreachable", m.Name())
 			if m.Link.Machine.Kind == link.Local {
 				title = text.T("machine.lost")
 			}
 			strips = append(strips, kit.Box{Fill: look.WarnWash, Kid: desk.Notice(look.Alert, look.Warn, title, desk.Sentence(m.Err.Error()), again)})
-		case m.Phase == link.Asleep:
+		case link.Asleep:
 			again.Label = text.T("machine.wake")
 			strips = append(strips, kit.Box{Fill: look.Well, Kid: desk.Notice(look.Machine, look.Muted, text.T("machine.asleep", m.Name()), text.T("machine.asleep.hint"), again)})
 		}

@@ -17,7 +17,6 @@ func Seat(d *desk.Desk, m *desk.Machine, session api.SessionRef, title string) {
 	var (
 		teamName, name, duty kit.Input
 		reportsTo            string
-		taken                bool
 	)
 	teams := desk.Where(m.Teams(), func(t desk.Team) bool { return !t.Unseated() })
 	focus := &teamName
@@ -37,7 +36,7 @@ func Seat(d *desk.Desk, m *desk.Machine, session api.SessionRef, title string) {
 		Body: func() kit.Node {
 			at := place.Place{Machine: m.ID(), Team: teamName.Trimmed(), Role: name.Trimmed()}
 			t, _ := d.Team(at)
-			_, taken = d.Role(at)
+			_, taken := d.Role(at)
 			if taken || !slices.ContainsFunc(t.Roles, func(r api.Role) bool { return r.Name == reportsTo }) {
 				reportsTo = ""
 			}
@@ -50,11 +49,17 @@ func Seat(d *desk.Desk, m *desk.Machine, session api.SessionRef, title string) {
 				desk.Labelled(text.T("field.role"), kit.Field{Input: &name, Placeholder: "reviewer"}, "")), rest)
 		},
 		Submit: func(done func(error)) {
-			adopt := api.Adopt{Target: teamName.Trimmed() + "/" + name.Trimmed(), Session: session.Session, Home: session.Home,
-				ReportsTo: reportsTo, Duty: duty.Trimmed(), Force: taken}
-			desk.Order(d, m, api.OpAdopt, adopt, func(err error) {
+			at := place.Place{View: place.Role, Machine: m.ID(), Team: teamName.Trimmed(), Role: name.Trimmed()}
+			if r, ok := d.Role(at); ok && r.Running() {
+				done(nil)
+				d.Ask(danger("again", r.Target(), func(done func(error)) { takeUp(d, r, session, done) }))
+				return
+			}
+			desk.Order(d, m, api.OpAdopt, api.Adopt{
+				Target: at.Team + "/" + at.Role, Session: session.Session, Home: session.Home, ReportsTo: reportsTo, Duty: duty.Trimmed(),
+			}, func(err error) {
 				if done(err); err == nil {
-					d.Go(place.Place{View: place.Role, Machine: m.ID(), Team: teamName.Trimmed(), Role: name.Trimmed()})
+					d.Go(at)
 				}
 			})
 		},
