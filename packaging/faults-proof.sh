@@ -19,7 +19,7 @@ without() {
 	# The test binary builds the Regroup that it runs, and so takes the overlay from GOFLAGS.
 	for ((next = seed; next < seed + 20; next += 2)); do
 		GOFLAGS="$(go env GOFLAGS) -overlay=$scratch/overlay.json" "$scratch/campaign" \
-			-test.run '^TestCampaign$' -faults.seed "$next" -faults.rounds 30 >"$scratch/log" 2>&1 || break
+			-test.run '^TestCampaign$' -test.parallel 2 -faults.seed "$next" -faults.rounds 30 >"$scratch/log" 2>&1 || break
 	done
 	if ! found=$(grep -m 1 -oE "round [0-9]+: $finding.{0,120}" "$scratch/log"); then
 		tail -n 40 "$scratch/log" >&2

@@ -232,9 +232,9 @@ func (c *campaign) checkAgents() {
 		return slices.ContainsFunc(all, func(launcher harnesstest.Process) bool { return launcher.PID == p.Parent })
 	})
 	if len(agents) > len(c.members) {
-		c.broken(doubled, "%d agents run: %.200v", len(agents), agents)
+		c.broken(doubled, "%d agents run: %v", len(agents), agents)
 	} else if len(agents) < len(c.members) && !slices.ContainsFunc(c.members, func(m *member) bool { return m.doomed }) {
-		c.broken(stuck, "%d agents run: %.200v", len(agents), c.Processes())
+		c.broken(stuck, "%d agents run: %v", len(agents), c.Processes())
 	}
 	overlaps, _ := filepath.Glob(c.Path("witness/*.twice"))
 	for _, path := range overlaps {

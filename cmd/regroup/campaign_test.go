@@ -46,6 +46,7 @@ func TestCampaign(t *testing.T) {
 				total.add("rounds")
 			}
 			c.drain()
+			t.Log("so far", total.findings())
 		})
 	}
 }
@@ -62,8 +63,14 @@ func (t *tally) add(what string) {
 	t.counts[what]++
 }
 
+func (t *tally) findings() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return fmt.Sprintf("%d rounds: %d lost, %d wrong, %d doubled, %d stuck", t.counts["rounds"], t.counts[lost], t.counts[wrong], t.counts[doubled], t.counts[stuck])
+}
+
 func (t *tally) String() string {
-	text := fmt.Sprintf("%d rounds: %d lost, %d wrong, %d doubled, %d stuck", t.counts["rounds"], t.counts[lost], t.counts[wrong], t.counts[doubled], t.counts[stuck])
+	text := t.findings()
 	for _, what := range slices.Sorted(maps.Keys(t.counts)) {
 		if strings.Contains(what, " ") {
 			text += fmt.Sprintf("\n%6d %s", t.counts[what], what)
