@@ -41,6 +41,9 @@ func (c *Core) Identify() error {
 	// A background job loses its parent, and keeps the variable.
 	if ticket := ParseTicket(os.Getenv(LaunchVar)); len(seats) == 0 && ticket.Role != 0 {
 		if seat, err := c.Store.Seat(ticket.Role); err == nil && seat.Launch.ID == ticket.Launch {
+			if seat.Launch.Boot != host.Boot() {
+				return errBlind()
+			}
 			seats = append(seats, seat)
 		}
 	}

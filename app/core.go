@@ -48,6 +48,9 @@ func Open(ctx context.Context, paths host.Paths, harnesses harness.Set, patience
 	if err != nil {
 		return nil, err
 	}
+	if watchedElsewhere(paths) {
+		return nil, errBlind()
+	}
 	db, err := store.Open(databasePath(paths), patience)
 	if store.Damaged(err) {
 		if err = Recover(ctx, paths); err == nil {

@@ -53,6 +53,7 @@ func (c *Core) UserEnv(ctx context.Context) harness.Env {
 // harness's plain variables, and the names of its secret ones.
 func Record(s *store.Settings, h harness.Harness, env, login harness.Env) {
 	info := h.Info()
+	info.Secrets = slices.Concat(info.Secrets, h.MoreSecrets(s.Home, s.Dir, env))
 	s.Path, s.Binary, s.Env, s.Secrets, s.Stray = env.Get("PATH"), "", nil, nil, nil
 	if found := host.LookPath(info.Name, s.Path, ""); found != host.LookPath(info.Name, agentPath(*s, login), "") {
 		s.Binary = found

@@ -86,6 +86,10 @@ func (c *Core) difference(v *View, s *Seen) func(*store.Store, *store.Seat) erro
 		if seat.Launch.Verified {
 			seat.Launch.AgentPID, seat.Launch.AgentStart = s.Agent.PID, v.Procs.Start(s.Agent.PID)
 		}
+		// What an interrupted command left must not pass, after a reboot, for a restore that never settled.
+		if a := seat.Action; seat.Launch.Verified && a.Token != 0 && a == s.Action && !v.Procs.Alive(a.Boot, a.PID, a.Start) {
+			seat.Action = store.Action{}
+		}
 		if time.Since(seat.Launch.Quit.Time()).Abs() > quitLimit {
 			seat.Launch.Quit = 0
 		}
@@ -95,7 +99,7 @@ func (c *Core) difference(v *View, s *Seen) func(*store.Store, *store.Seat) erro
 	trial := s.Seat
 	apply(&trial)
 	if !moved && (s.Launch.Verified || live.Session == "") && trial.Launch == s.Launch && trial.Session == s.Session &&
-		trial.LastModel == s.LastModel && trial.LastMode == s.LastMode {
+		trial.Action == s.Action && trial.LastModel == s.LastModel && trial.LastMode == s.LastMode {
 		return nil
 	}
 	return func(tx *store.Store, seat *store.Seat) error {

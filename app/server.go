@@ -108,12 +108,7 @@ func (c *Core) startServer(ctx context.Context, server tmux.Server) error {
 	if err := c.CheckTmux(ctx); err != nil {
 		return err
 	}
-	scope := host.OwnScope()
-	pid, err := server.Start(ctx, scope, c.Paths.Data)
-	if err != nil && scope != nil {
-		c.Log.Warn("give tmux a scope of its own", "err", err)
-		pid, err = server.Start(ctx, nil, c.Paths.Data)
-	}
+	pid, err := server.Start(ctx, host.OwnScope(), c.Paths.Data)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ type Launcher interface {
 	// CheckArgs refuses the arguments that a seat cannot keep: those that pick
 	// a session, make a one-shot run or would be replayed as a prompt.
 	CheckArgs(args []string) error
+	// MoreSecrets names the variables, besides Info.Secrets, that this home, folder and environment take keys from.
+	MoreSecrets(home, dir string, env Env) []string
 	// MayRefresh reports whether a start may have to refresh the home's login.
 	// It judges by file times and variables, and opens no credential store.
 	MayRefresh(home string, env Env) bool

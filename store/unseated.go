@@ -100,6 +100,9 @@ func (s *Store) KeepFormer(ctx context.Context, seat Seat) error {
 		sessions, failed := tx.Sessions(seat.ID)
 		errs := []error{err, failed}
 		for _, session := range sessions {
+			if session.Harness != seat.Harness {
+				continue
+			}
 			former := FormerSeat{session.Key, session.Harness, session.Home, seat.Settings, origin.Dropped}
 			if former.Settings.Dir = session.Dir; session.Worktree != "" {
 				former.Settings.Dir = session.Worktree

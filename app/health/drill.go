@@ -81,7 +81,11 @@ func quiet(c *app.Core, s *app.Seen) error {
 	if c.Harnesses.Get(s.Harness).HasDraft(s.Agent.Screen()) {
 		return api.Errorf(api.CodeBusy, "%s has a half-typed prompt, which a drill would lose", s.Target()).Then("send or clear it: regroup attach %s", s.Target())
 	}
-	return nil
+	recall, err := c.Store.Recall(s.SessionRow)
+	if len(recall.Jobs) > 0 && recall.LaunchID == s.Launch.ID {
+		return api.Errorf(api.CodeBusy, "%s has background work, which a drill would end", s.Target()).Then("try again when that is over")
+	}
+	return err
 }
 
 func side(s *app.Seen) api.DrillSide {

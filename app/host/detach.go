@@ -1,10 +1,12 @@
 package host
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 // OwnScope returns the words that, put before a command, take it out of the
@@ -20,7 +22,14 @@ func OwnScope() []string {
 	if err != nil {
 		return nil
 	}
-	return []string{run, "--user", "--scope", "--collect", "--quiet", "--"}
+	// A manager may refuse scopes, as under ssh with no user bus.
+	scope := []string{run, "--user", "--scope", "--collect", "--quiet", "--"}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	if exec.CommandContext(ctx, run, append(scope[1:], "true")...).Run() != nil {
+		return nil
+	}
+	return scope
 }
 
 // Detach starts a program that outlives its caller and the caller's terminal.

@@ -70,7 +70,7 @@ func (s *server) identified(ctx context.Context) (*app.Core, error) {
 		return nil, errors.Join(err, c.Store.Close())
 	}
 	if c.Caller != nil {
-		c.EnsureWatcher()
+		c.StartWatcher()
 	}
 	return c, nil
 }

@@ -48,8 +48,9 @@ func Here(ctx context.Context, c *app.Core, roleID int64) error {
 		env = env.Without("TMUX", "TMUX_PANE")
 	}
 	fillAll(ctx, c)
-	// The terminal's secrets count here, whatever the login shell has.
-	seat.Stray = nil
+	if len(seat.Stray) > 0 {
+		seat.Stray = unmet(seat, env, c.Login(ctx))
+	}
 	step, note := Ready(ctx, c, c.NewView(ctx), seat, env)
 	key := seat.Session.Key
 	switch step.Move {

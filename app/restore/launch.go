@@ -24,7 +24,7 @@ func (r *run) launch(ctx context.Context, verdicts []verdict) error {
 			if keys[i] = v.seat.Session.Key; v.move == Create {
 				creating.Go(func() {
 					var err error
-					keys[i], err = create(ctx, r.c, v.seat, r.login)
+					keys[i], err = create(ctx, r.c, v.seat, v.env)
 					v.result, v.why = api.Failed, api.AsError(err)
 				})
 			}
@@ -94,7 +94,7 @@ func (r *run) spawn(ctx context.Context, jobs []*job) error {
 	for _, j := range jobs {
 		if j.phase == launched {
 			// Without the pipe, the pane asks the login shell itself.
-			j.envPipe, _ = offerEnv(r.c.RunDir(app.TicketOf(j.seat)), r.login)
+			j.envPipe, _ = offerEnv(r.c.RunDir(app.TicketOf(j.seat)), j.env)
 			started, seats = append(started, j), append(seats, j.seat)
 		}
 	}

@@ -88,7 +88,7 @@ func (p *pace) next(r *run) []verdict {
 				Then("close something and restore again, or start it regardless: regroup restore %s", j.seat.Target())})
 		// Agents that refresh one login at once log each other out.
 		case !slices.Contains(p.proven, j.account()) && slices.ContainsFunc(starting, func(other *job) bool { return other.account() == j.account() }) &&
-			h.MayRefresh(j.seat.Home, r.c.AgentEnv(j.seat.Settings, r.login)):
+			h.MayRefresh(j.seat.Home, r.c.AgentEnv(j.seat.Settings, j.env)):
 		default:
 			room, need, starting = room-1, need+h.Info().Memory, append(starting, j)
 			verdicts = append(verdicts, verdict{job: j})

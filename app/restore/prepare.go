@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/host"
 	"regroup/app/vault"
 	"regroup/harness"
 	"regroup/store"
@@ -23,10 +25,7 @@ func (r *run) prepare(ctx context.Context, jobs []*job) error {
 	}
 	var filling sync.WaitGroup
 	filling.Go(func() { fillAll(ctx, r.c) })
-	r.login = r.c.Login(ctx)
-	if r.Lend {
-		r.login = r.login.With(r.c.UserEnv(ctx).Only(strays(jobs)...)...)
-	}
+	login := r.c.Login(ctx)
 	var errs []error
 	for _, j := range jobs {
 		r.tell(j, "checking")
@@ -38,10 +37,11 @@ func (r *run) prepare(ctx context.Context, jobs []*job) error {
 	v := r.c.NewView(ctx)
 	for _, j := range jobs {
 		seat := j.seat
-		if r.Lend {
-			seat.Stray = nil
+		if j.env = login; r.Lend && len(seat.Stray) > 0 {
+			j.env = login.With(r.c.UserEnv(ctx).Only(seat.Stray...)...)
+			seat.Stray = unmet(seat, j.env, login)
 		}
-		step, note := Ready(ctx, r.c, v, seat, r.login)
+		step, note := Ready(ctx, r.c, v, seat, j.env)
 		switch j.move, j.note = step.Move, note; step.Move {
 		case Refuse:
 			errs = append(errs, r.fail(ctx, j, api.Failed, step.Why))
@@ -57,21 +57,19 @@ func (r *run) prepare(ctx context.Context, jobs []*job) error {
 	return errors.Join(errs...)
 }
 
-func strays(jobs []*job) []string {
-	var names []string
-	for _, j := range jobs {
-		names = append(names, j.seat.Stray...)
-	}
-	return names
+// unmet returns the stray secrets that env does not provide. The login shell's value is known to be another account's.
+func unmet(seat store.Seat, env, login harness.Env) store.Strings {
+	return slices.DeleteFunc(slices.Clone(seat.Stray), func(name string) bool { return env.Get(name) != login.Get(name) })
 }
 
 func fillAll(ctx context.Context, c *app.Core) {
 	seats, err := c.Store.Seats()
+	ps := host.Look()
 	var group errgroup.Group
 	group.SetLimit(8)
 	for _, seat := range seats {
 		// The watcher keeps the copies of running agents, whose records are too fresh to be swept.
-		if seat.Session.Key != "" && (seat.Launch.PID == 0 || seat.Launch.Ended != 0) {
+		if seat.Session.Key != "" && !app.Runs(ps, seat.Launch) {
 			group.Go(func() error { return vault.Fill(ctx, c, seat.Session) })
 		}
 	}

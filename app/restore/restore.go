@@ -8,6 +8,7 @@ import (
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/host"
 	"regroup/store"
 )
 
@@ -41,7 +42,7 @@ func Restore(ctx context.Context, c *app.Core, request api.Restore, progress fun
 	if request.DryRun {
 		return dryRun(ctx, c, seats, request.Paused)
 	}
-	if err := pause(ctx, c, seats, request.Paused); err != nil {
+	if err := pause(ctx, c, seats, request); err != nil {
 		return api.Outcomes{}, err
 	}
 	return Start(ctx, c, ids(seats), Options{Progress: progress, Insist: single})
@@ -83,10 +84,13 @@ func chosen(ctx context.Context, c *app.Core, request api.Restore) ([]store.Seat
 }
 
 // pause holds the teams' messages and briefings, or lets them go. Only the user lets go.
-func pause(ctx context.Context, c *app.Core, seats []store.Seat, paused bool) error {
-	done := map[int64]bool{}
+func pause(ctx context.Context, c *app.Core, seats []store.Seat, request api.Restore) error {
+	paused, ps, done := request.Paused, host.Look(), map[int64]bool{}
+	down := func(seat store.Seat) bool { return seat.Intent != store.Vacant && !app.Runs(ps, seat.Launch) }
+	// A bare restore concerns the teams that it starts a role in. With none to start, it is the order to go on.
+	all := len(request.Targets) > 0 || !paused && !slices.ContainsFunc(seats, down)
 	for _, seat := range seats {
-		if c.Caller != nil || seat.Team.Paused == paused || done[seat.TeamID] {
+		if c.Caller != nil || seat.Team.Paused == paused || done[seat.TeamID] || !all && !down(seat) {
 			continue
 		}
 		done[seat.TeamID] = true

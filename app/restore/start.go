@@ -33,6 +33,7 @@ type job struct {
 	note     string // what was done besides starting
 	willWork string
 	since    time.Time
+	env      harness.Env // the login shell's, with the secrets that are lent to it
 	envPipe  *envPipe
 	outcome  api.Outcome
 }
@@ -42,10 +43,9 @@ type run struct {
 	c *app.Core
 	Options
 	// own is set when the hold ends with this run.
-	own   bool
-	jobs  []*job
-	login harness.Env
-	pace  pace
+	own  bool
+	jobs []*job
+	pace pace
 }
 
 // Start brings the roles' agents up, leads first, and returns when each has an

@@ -132,7 +132,7 @@ func (s choice) launchSettings(ctx context.Context, c *app.Core, role store.Seat
 		settings = role.Settings
 		settings.Dir = s.dir
 	default:
-		settings = store.Settings{Harness: s.Harness, Dir: s.dir}
+		settings = store.Settings{Harness: s.Harness, Home: s.Home, Dir: s.dir}
 		app.Record(&settings, c.Harnesses.Get(s.Harness), c.UserEnv(ctx), c.Login(ctx))
 	}
 	if settings.Home = s.Home; settings.Dir != role.Dir {

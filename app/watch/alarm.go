@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -122,7 +123,8 @@ func (a *alarm) watch(folders map[string]bool) {
 	}
 	for folder := range folders {
 		// One that does not exist yet is tried again at the next look.
-		if a.files.Add(folder) == nil {
+		// A second path to a watched folder, as through a link, is taken but never listed.
+		if a.files.Add(folder) == nil && slices.Contains(a.files.WatchList(), folder) {
 			a.ring()
 		}
 	}

@@ -44,7 +44,7 @@ func Serve(ctx context.Context, c *app.Core, unlessRunning bool) error {
 		defer cancel()
 		wait = limited
 	}
-	unlock, err := host.Lock(wait, c.WatcherLock())
+	unlock, err := c.LockWatcher(wait)
 	if wait.Err() != nil && err != nil {
 		return nil
 	}

@@ -90,6 +90,17 @@ func (*Harness) Homes(userHome string) []string {
 	return homes
 }
 
+// MoreSecrets implements harness.Launcher.
+func (*Harness) MoreSecrets(_, _ string, env harness.Env) (names []string) {
+	if env.Get("CLAUDE_CODE_USE_BEDROCK") != "" {
+		names = append(names, "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+	}
+	if env.Get("CLAUDE_CODE_USE_VERTEX") != "" {
+		names = append(names, "GOOGLE_APPLICATION_CREDENTIALS")
+	}
+	return names
+}
+
 // MayRefresh implements harness.Launcher. A subscription's token lasts some
 // hours, and each refresh rewrites its file.
 func (*Harness) MayRefresh(home string, env harness.Env) bool {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,10 @@ type config struct {
 	Features        struct {
 		Hooks *bool `toml:"hooks"`
 	} `toml:"features"`
+	Providers map[string]struct {
+		Key     string            `toml:"env_key"`
+		Headers map[string]string `toml:"env_http_headers"`
+	} `toml:"model_providers"`
 }
 
 // table is config that is passed on unread.
@@ -64,6 +69,15 @@ func readTOML[T any](path string) (value T, err error) {
 }
 
 func readConfig(path string) (config, error) { return readTOML[config](path) }
+
+// MoreSecrets implements harness.Launcher. A config that cannot be read stops Codex itself.
+func (*Harness) MoreSecrets(home, _ string, _ harness.Env) (names []string) {
+	c, _ := readConfig(filepath.Join(home, configFile))
+	for _, provider := range c.Providers {
+		names = slices.AppendSeq(append(names, provider.Key), maps.Values(provider.Headers))
+	}
+	return names
+}
 
 // profileFile returns the file that the seat's --profile names, or "".
 func profileFile(s harness.Setup) string {

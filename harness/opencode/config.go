@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -136,4 +137,22 @@ func anchorPlugins(config object, dir string) object {
 		entries = append(entries, entry.Raw)
 	}
 	return config.with("plugin", list(entries))
+}
+
+// MoreSecrets implements harness.Launcher: the variables that a provider's settings name as {env:NAME}.
+func (*openCode) MoreSecrets(_, dir string, env harness.Env) (names []string) {
+	global := filepath.Join(cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(env.Get("HOME"), ".config")), "opencode")
+	files := []string{env.Get("OPENCODE_CONFIG")}
+	for _, folder := range []string{global, dir, filepath.Join(dir, ".opencode")} {
+		files = append(files, filepath.Join(folder, "opencode.json"), filepath.Join(folder, "opencode.jsonc"))
+	}
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		config, _ := parseConfig(text)
+		for _, rest := range strings.Split(config.get("provider").Raw, "{env:")[1:] {
+			name, _, _ := strings.Cut(rest, "}")
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -9,6 +9,7 @@ import (
 	"regroup/app/api"
 	"regroup/app/handoff"
 	"regroup/app/handoff/gauge"
+	"regroup/app/restore"
 	"regroup/app/teams"
 	"regroup/store"
 )
@@ -58,6 +59,14 @@ func Fork(ctx context.Context, c *app.Core, in api.Action, progress Progress) er
 
 func (r *run) fork(ctx context.Context, role store.Role) (string, error) {
 	role.TeamID = r.TeamID
+	// Flags that the parent ran with, and that were not stored, would be missing from the fork too.
+	origin, err := r.c.Store.Origin(r.ID)
+	if why := restore.Unsettled(r.Seat, origin); why != nil {
+		return "", why
+	}
+	if err != nil {
+		return "", err
+	}
 	if err := r.startable(ctx, store.Seat{Role: role, Team: r.Team, Session: store.Session{Worktree: r.Session.Worktree}}); err != nil {
 		return "", err
 	}

@@ -113,6 +113,10 @@ func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, set
 	}
 	old := seat.Session
 	if settings.Harness != seat.Harness {
+		// Its old sessions can be taken up again, and then need their own flags and wrapper.
+		if err := tx.KeepFormer(ctx, *seat); err != nil {
+			return err
+		}
 		seat.Settings = settings
 	}
 	seat.Intent, seat.Problem = store.Run, store.Problem{}

@@ -1,0 +1,103 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"regroup/app/api"
+	"regroup/harness/harnesstest"
+)
+
+func TestNoCommandStartsASessionOnTheLoginShellsOtherKey(t *testing.T) {
+	s := standInShop(t)
+	s.Write(".bashrc", "export ANTHROPIC_AUTH_TOKEN=personal\n")
+	s.Write("shop/regroup.toml", teamOf(1))
+	s.Run("ANTHROPIC_AUTH_TOKEN=work", "regroup", "up", "shop")
+	s.Talk("shop/r0", "on the work account")
+	s.Reboot()
+	s.says(s.Refused(1, "up", "shop"), "ANTHROPIC_AUTH_TOKEN")
+	s.Terminal(s.dir, "ANTHROPIC_AUTH_TOKEN=personal", "regroup", "resume", "shop/r0").Await("ANTHROPIC_AUTH_TOKEN")
+	s.isState("shop/r0", api.Offline)
+	s.Run("ANTHROPIC_AUTH_TOKEN=work", "regroup", "up", "shop")
+	s.says(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("shop/r0").PID)), "ANTHROPIC_AUTH_TOKEN=work")
+}
+
+func TestAKeyThatAConfigNamesCountsAsASecret(t *testing.T) {
+	s := emptyShop(t)
+	s.Write(".codex/config.toml", strings.Replace(s.Read(".codex/config.toml"), `experimental_bearer_token = "made-up"`, `env_key = "SHOP_KEY"`, 1))
+	config := ".config/opencode/opencode.json"
+	s.Write(config, strings.Replace(s.Read(config), `"made-up"`, `"{env:SHOP_KEY}"`, 1))
+	for _, name := range []string{"codex", "opencode"} {
+		s.says(s.Run("SHOP_KEY=made-up", "regroup", "add", "shop/"+name, "--harness", name, "--dir", s.dir), "a restore would be refused", "SHOP_KEY")
+	}
+	s.Talk("shop/codex", "with the lent key")
+}
+
+func TestAnInterruptedRestoreLeavesNoHoldBehind(t *testing.T) {
+	s := standInShop(t, "lead")
+	s.Regroup("edit", "shop/lead", "--wrapper", s.Write("gate", "#!/bin/sh\ntouch ~/begun; until [ -e ~/go ]; do sleep 0.05; done\nexec claude \"$@\"\n"))
+	s.Reboot()
+	s.Start("regroup", "restore")
+	s.Wait("the start to begin", func() bool { return harnesstest.Exists(s.Path("begun")) })
+	s.Signal("KILL", s.PIDs("^regroup restore")...)
+	s.Write("go", "")
+	s.AwaitState("shop/lead", api.Idle)
+	s.Reboot()
+	s.says(s.Role("shop/lead").Reason, "the machine restarted")
+}
+
+func TestACommandThatCannotSeeTheAgentsChangesNothing(t *testing.T) {
+	s := standInShop(t, "lead")
+	blind := []string{"unshare", "--user", "--map-current-user", "--pid", "--fork", "--mount-proc", "regroup", "status"}
+	s.Wait("the watcher", func() bool { return s.Status().Watcher })
+	s.says(s.Try("", blind...).Stderr, "cannot be seen")
+	s.killWatcher()
+	s.says(s.Try("", append([]string{"REGROUP_LAUNCH=1.1"}, blind...)...).Stderr, "cannot be seen")
+	s.isState("shop/lead", api.Idle)
+}
+
+func TestABareRestorePausesOnlyTheTeamsThatItStarts(t *testing.T) {
+	s := standInShop(t, "lead")
+	s.Add("other/lead", "claude", s.dir)
+	paused := func(other, shop bool) {
+		t.Helper()
+		if teams := s.Status().Teams; teams[0].Paused != other || teams[1].Paused != shop {
+			t.Fatalf("paused: other %v, shop %v", teams[0].Paused, teams[1].Paused)
+		}
+	}
+	crash := func(target string) {
+		s.Signal("KILL", s.Role(target).PID)
+		s.AwaitState(target, api.Offline)
+	}
+	crash("shop/lead")
+	s.Regroup("restore", "--paused")
+	paused(false, true)
+	crash("other/lead")
+	s.Regroup("restore")
+	paused(false, true)
+	s.Regroup("restore")
+	paused(false, false)
+}
+
+func TestAHomeBehindALinkIsOneHome(t *testing.T) {
+	s := standInShop(t)
+	s.Must(os.Rename(s.Path(".claude"), s.Path("dotfiles")))
+	s.Must(os.Symlink(s.Path("dotfiles"), s.Path(".claude")))
+	s.Write("dotfiles/.claude.json", s.Read(".claude.json"))
+	s.Add("shop/lead", "claude", s.dir, "--home", s.Path("dotfiles"))
+	s.Talk("shop/lead", "through the link")
+	s.Wait("the watcher", func() bool { return s.Status().Watcher })
+	// A watcher that keeps finding the folder new never rests.
+	reads, same := "", 0
+	s.Wait("the watcher to rest", func() bool {
+		now := s.Run("grep", "syscr", fmt.Sprintf("/proc/%d/io", s.PIDs("regroup serve")[0]))
+		if same++; now != reads {
+			reads, same = now, 0
+		}
+		return same >= 4
+	})
+}
