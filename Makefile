@@ -8,7 +8,7 @@ LINT      := $(CACHE)/bin/golangci-lint-2.15.0
 SETUP     := packaging/setup.sh
 
 BUILD_PACKAGES := tmux git gcc libc6-dev pkg-config libgl-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
-TEST_PACKAGES  := tini procps util-linux jq sqlite3 xvfb x11-utils dbus-daemon dbus-bin systemd openbox xfce4-panel xfconf dunst xdotool \
+TEST_PACKAGES  := tini zsh fish procps util-linux jq sqlite3 xvfb x11-utils dbus-daemon dbus-bin systemd openbox xfce4-panel xfconf dunst xdotool \
 	imagemagick libgl1-mesa-dri libglx-mesa0 fonts-dejavu-core fonts-noto-cjk xterm $(shell cat packaging/test-packages.txt 2>/dev/null)
 
 help:

@@ -36,6 +36,7 @@ type Core struct {
 	loginMu  sync.Mutex
 	login    harness.Env
 	loginAt  time.Time
+	loginErr error
 }
 
 // Patience is how long a command waits for another's write.

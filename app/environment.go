@@ -25,9 +25,17 @@ func (c *Core) Login(ctx context.Context) harness.Env {
 			// A seat's own PATH and the check of its secrets keep a start without it safe.
 			c.Log.Warn("read the login environment", "err", err)
 		}
-		c.login, c.loginAt = harness.Env(env).Without(c.Markers()...), time.Now()
+		c.login, c.loginAt, c.loginErr = harness.Env(env).Without(c.Markers()...), time.Now(), err
 	}
 	return c.login
+}
+
+// LoginFault says why Login has only a bare environment, or returns nil.
+func (c *Core) LoginFault(ctx context.Context) error {
+	c.Login(ctx)
+	c.loginMu.Lock()
+	defer c.loginMu.Unlock()
+	return c.loginErr
 }
 
 // Markers lists the variables that tell a process that it is inside an agent or the managed server.
@@ -85,7 +93,8 @@ func (c *Core) AgentEnv(s store.Settings, login harness.Env) harness.Env {
 	if h := c.Harnesses.Get(s.Harness); h != nil {
 		env = login.Without(slices.Concat(h.Info().Settings, h.Info().Secrets)...)
 	}
-	return env.With(slices.Concat(login.Only(s.Secrets...), harness.Env(s.Env), c.Paths.Env())...).With("PATH=" + agentPath(s, login))
+	// The login shell's value of a stray secret is another account's.
+	return env.Without(s.Stray...).With(slices.Concat(login.Only(s.Secrets...).Without(s.Stray...), harness.Env(s.Env), c.Paths.Env())...).With("PATH=" + agentPath(s, login))
 }
 
 // MissingSecrets says why a seat would not start on the account that it had, or returns nil.

@@ -55,8 +55,10 @@ func (s *Seen) running() (api.State, *api.Error) {
 		return look(api.CodeLogin, cmp.Or(s.Live.Reason, "needs a login"))
 	case state == harness.NeedsYou:
 		return look(api.CodeDialog, cmp.Or(s.Live.Reason, "waits at a dialog"))
-	case !s.Launch.Verified && time.Since(s.Agent.Started) > startLimit:
+	case !s.Launch.Verified && time.Since(s.Agent.Started) > StartLimit:
 		return look(api.CodeDialog, "has not opened its session after two minutes")
+	case state == "" && s.Live.Lost != "" && time.Since(s.Agent.Started) > unreadableLimit:
+		return look(api.CodeUnknown, s.Live.Lost)
 	case !s.Launch.Verified || state == harness.Starting || state == "":
 		return api.Starting, nil
 	case state == harness.Limited:

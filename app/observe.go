@@ -18,8 +18,12 @@ import (
 	"regroup/tmux"
 )
 
-// startLimit is how long an agent may take to show a session before the user is asked to look.
-const startLimit = 2 * time.Minute
+const (
+	// StartLimit is how long an agent may take to show a session before the user is asked to look.
+	StartLimit = 2 * time.Minute
+	// unreadableLimit is the same for one whose state cannot be read.
+	unreadableLimit = 10 * time.Second
+)
 
 // View is one observation of some seats.
 type View struct {

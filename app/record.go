@@ -148,7 +148,7 @@ func noteSurroundings(seat *store.Seat, dir string, choices harness.Choices) {
 	if choices.Mode != "" {
 		seat.LastMode = choices.Mode
 	}
-	if dir == "" || dir == seat.WorkDir() || seat.Moved() || !host.IsDir(dir) {
+	if dir == "" || dir == seat.WorkDir() || seat.Moved() || !host.IsDir(dir) || host.SameFile(dir, seat.WorkDir()) {
 		return
 	}
 	if seat.Session.Worktree = host.LinkedWorktree(dir); host.SameFile(seat.Session.Worktree, host.LinkedWorktree(seat.Dir)) {

@@ -49,7 +49,7 @@ func Add(ctx context.Context, c *app.Core, in api.NewTask) (api.Task, error) {
 // Set changes a task or comments on it, and tells the roles that this concerns.
 func Set(ctx context.Context, c *app.Core, in api.TaskChange) (api.Task, error) {
 	if in.Comment = strings.TrimSpace(in.Comment); in == (api.TaskChange{ID: in.ID}) {
-		return api.Task{}, api.Errorf(api.CodeInvalid, "there is nothing to change, and the comment is empty").Then("give a state, a role or a text")
+		return api.Task{}, api.Errorf(api.CodeUsage, "there is nothing to change, and the comment is empty").Then("give a state, a role or a text")
 	}
 	return run(ctx, c, in, func(tx *store.Store) (store.Task, error) { return messages.Task(tx, ownTeam(c), in.ID) })
 }

@@ -30,6 +30,14 @@ func Request(ctx context.Context, c *app.Core, seat store.Seat) (int64, error) {
 	return messages.Post(ctx, c.Store, seat, messages.Own{Text: text, First: true, Asked: true, Topic: requestTopic})
 }
 
+// Leave withdraws what would wake a session that its seat is about to leave, once its agent has ended. It would wake the next one.
+func Leave(ctx context.Context, c *app.Core, seat store.Seat) error {
+	if err := Unask(ctx, c, seat); err != nil || seat.SessionRow == 0 {
+		return err
+	}
+	return Unwake(ctx, c.Store, seat.SessionRow)
+}
+
 // Unask withdraws a request that an agent did not take before it ended. It would follow the role, and cost a later session a turn.
 func Unask(ctx context.Context, c *app.Core, seat store.Seat) error {
 	if err := messages.Recall(ctx, c, seat, func() harness.Env { return c.Login(ctx) }); err != nil {

@@ -24,7 +24,7 @@ func Doctor(ctx context.Context, c *app.Core, atLogin api.Finding) (api.Findings
 		return api.Findings{}, err
 	}
 	roles, err := checkRoles(ctx, c, v)
-	machine := []api.Finding{checkDatabase(ctx, c), checkTmux(ctx, c), checkWatcher(ctx, c), atLogin, checkVault(c)}
+	machine := []api.Finding{checkDatabase(ctx, c), checkTmux(ctx, c), checkWatcher(ctx, c), checkLogin(ctx, c), atLogin, checkVault(c)}
 	return api.Findings{Findings: slices.Concat(machine, checkRights(ctx, c, v), checkHarnesses(ctx, c, v), roles)}, err
 }
 
@@ -67,6 +67,14 @@ func checkWatcher(ctx context.Context, c *app.Core) api.Finding {
 		return found("watcher", api.Fault, api.Errorf(api.CodeUnknown, "down, so messages wait and the vault is not filled").Then("see why with: regroup serve"))
 	}
 	return fine("watcher", "running")
+}
+
+func checkLogin(ctx context.Context, c *app.Core) api.Finding {
+	if err := c.LoginFault(ctx); err != nil {
+		return found("login", api.Fault, api.Errorf(api.CodeUnknown, "%v, so agents would lack what your profile sets", err).
+			Then("have the profile skip what waits, exits or execs when REGROUP_READING_ENV is set"))
+	}
+	return fine("login", "your shell's environment can be read")
 }
 
 func checkVault(c *app.Core) api.Finding {

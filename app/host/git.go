@@ -26,6 +26,7 @@ func Git(ctx context.Context, dir string, args ...string) (string, error) {
 
 // LinkedWorktree returns the top of the linked worktree that holds dir, or "".
 func LinkedWorktree(dir string) string {
+	dir, _ = filepath.EvalSymlinks(dir)
 	for ; filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
 		git := filepath.Join(dir, ".git")
 		if IsDir(git) {

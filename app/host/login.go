@@ -50,7 +50,9 @@ func LoginEnv(ctx context.Context, home string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, shell, args...)
-	cmd.Dir, cmd.Env = home, append(slices.Clone(base), "TERM=xterm-256color", "REGROUP_READING_ENV=1")
+	cmd.Dir, cmd.Env = home, append(slices.Clone(base), "TERM=xterm-256color", "REGROUP_READING_ENV=1", "TMUX=none")
+	// A profile may end by becoming tmux, unless it seems to be inside one, or another shell, which then reads this.
+	cmd.Stdin = strings.NewReader(dump + "\n")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	// A daemon that the rc file starts keeps the pipe open.
@@ -62,7 +64,7 @@ func LoginEnv(ctx context.Context, home string) ([]string, error) {
 	}
 	return slices.DeleteFunc(strings.Split(string(parts[1]), "\x00"), func(entry string) bool {
 		name, _, ok := strings.Cut(entry, "=")
-		return !ok || slices.Contains([]string{"REGROUP_READING_ENV", "TERM", "SHLVL", "PWD", "OLDPWD", "_"}, name)
+		return !ok || slices.Contains([]string{"REGROUP_READING_ENV", "TMUX", "TERM", "SHLVL", "PWD", "OLDPWD", "_"}, name)
 	}), nil
 }
 

@@ -125,7 +125,7 @@ func recipients(c *app.Core, to string) (store.Team, []store.Seat, error) {
 	name, role := app.Split(to)
 	switch {
 	case name == "" || role == "" && strings.Contains(to, "/"):
-		return store.Team{}, nil, api.Errorf(api.CodeInvalid, "%q names no recipient", to).Then("write it as TEAM/ROLE, or TEAM for all its roles")
+		return store.Team{}, nil, api.Errorf(api.CodeUsage, "%q names no recipient", to).Then("write it as TEAM/ROLE, or TEAM for all its roles")
 	case c.Caller != nil && role == "" && name != c.Caller.Team.Name:
 		name, role = c.Caller.Team.Name, name
 	}

@@ -18,9 +18,14 @@ func Exec(ctx context.Context, c *app.Core, ticket app.Ticket) error {
 	login := takeEnv(c.RunDir(ticket))
 	if login == nil {
 		login = c.Login(ctx)
-		if seat, err := c.Store.Seat(ticket.Role); err == nil && app.MissingSecrets(seat, login) != nil {
-			return failLaunch(ctx, c, ticket, app.MissingSecrets(seat, login))
+		seat, err := c.Store.Seat(ticket.Role)
+		if err != nil {
+			return failLaunch(ctx, c, ticket, err)
 		}
+		if why := app.MissingSecrets(seat, login); why != nil {
+			return failLaunch(ctx, c, ticket, why)
+		}
+		login = login.Without(seat.Stray...)
 	}
 	// The terminal's own variables, without those that would lead an agent's tmux to the managed server.
 	terminal := harness.Env(os.Environ()).Only("TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION")
@@ -49,7 +54,7 @@ func Here(ctx context.Context, c *app.Core, roleID int64) error {
 	}
 	fillAll(ctx, c)
 	if len(seat.Stray) > 0 {
-		seat.Stray = unmet(seat, env, c.Login(ctx))
+		env = lend(&seat, env, env, c.Login(ctx))
 	}
 	step, note := Ready(ctx, c, c.NewView(ctx), seat, env)
 	key := seat.Session.Key
@@ -85,6 +90,7 @@ func become(ctx context.Context, c *app.Core, ticket app.Ticket, login harness.E
 	if err := os.Chdir(seat.WorkDir()); err != nil {
 		return api.Errorf(api.CodeFolderGone, "its folder cannot be entered: %v", err).Then("if it has moved, run: regroup edit %s --dir FOLDER", seat.Target())
 	}
+	seat.Stray = nil // login holds only those that were lent
 	setup, err := c.Setup(seat, login)
 	if err != nil {
 		return err

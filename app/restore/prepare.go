@@ -37,9 +37,8 @@ func (r *run) prepare(ctx context.Context, jobs []*job) error {
 	v := r.c.NewView(ctx)
 	for _, j := range jobs {
 		seat := j.seat
-		if j.env = login; r.Lend && len(seat.Stray) > 0 {
-			j.env = login.With(r.c.UserEnv(ctx).Only(seat.Stray...)...)
-			seat.Stray = unmet(seat, j.env, login)
+		if j.env = login.Without(seat.Stray...); r.Lend {
+			j.env = lend(&seat, j.env, r.c.UserEnv(ctx), login)
 		}
 		step, note := Ready(ctx, r.c, v, seat, j.env)
 		switch j.move, j.note = step.Move, note; step.Move {
@@ -57,9 +56,12 @@ func (r *run) prepare(ctx context.Context, jobs []*job) error {
 	return errors.Join(errs...)
 }
 
-// unmet returns the stray secrets that env does not provide. The login shell's value is known to be another account's.
-func unmet(seat store.Seat, env, login harness.Env) store.Strings {
-	return slices.DeleteFunc(slices.Clone(seat.Stray), func(name string) bool { return env.Get(name) != login.Get(name) })
+// lend returns the environment for a seat's start: base, with those of its stray secrets that the
+// caller's shell provides and without the rest. Only the rest stay stray.
+func lend(seat *store.Seat, base, shell, login harness.Env) harness.Env {
+	stray := seat.Stray
+	seat.Stray = slices.DeleteFunc(slices.Clone(stray), func(name string) bool { return shell.Get(name) != login.Get(name) })
+	return base.With(shell.Only(stray...)...).Without(seat.Stray...)
 }
 
 func fillAll(ctx context.Context, c *app.Core) {
@@ -119,6 +121,7 @@ func Ready(ctx context.Context, c *app.Core, v *app.View, seat store.Seat, login
 
 // create has the harness make an empty session for a seat, and returns its id.
 func create(ctx context.Context, c *app.Core, seat store.Seat, login harness.Env) (string, error) {
+	seat.Stray = nil // login holds only those that were lent
 	setup, err := c.Setup(seat, login)
 	if err != nil {
 		return "", err

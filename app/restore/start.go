@@ -43,16 +43,17 @@ type run struct {
 	c *app.Core
 	Options
 	// own is set when the hold ends with this run.
-	own  bool
-	jobs []*job
-	pace pace
+	own   bool
+	jobs  []*job
+	pace  pace
+	began time.Time
 }
 
 // Start brings the roles' agents up, leads first, and returns when each has an
 // outcome. A role that another process is starting is waited for, and taken
 // over if that process ends. Cancelling ctx leaves the agents that have begun.
 func Start(ctx context.Context, c *app.Core, roleIDs []int64, options Options) (api.Outcomes, error) {
-	r := &run{c: c, Options: options, own: options.Hold == nil}
+	r := &run{c: c, Options: options, own: options.Hold == nil, began: time.Now()}
 	if r.own {
 		r.Hold = c.NewHold()
 		defer r.Hold.End(ctx)

@@ -3,11 +3,13 @@ package restore
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/harness"
 )
 
 // claimLimit is how long a pane may take to claim its launch.
@@ -23,9 +25,11 @@ func (r *run) verify(ctx context.Context, v *app.View) error {
 			continue
 		}
 		j.seat = s.Seat
-		switch problem := app.AsError(s.Problem); {
+		switch problem, lack := app.AsError(s.Problem), unprovided(v, s); {
 		case s.Launch.Astray:
 			errs = append(errs, Stop(ctx, r.c, s.Seat), r.fail(ctx, j, api.Failed, problem))
+		case lack != nil:
+			errs = append(errs, Stop(ctx, r.c, s.Seat), r.fail(ctx, j, api.Failed, lack))
 		case s.State == api.NeedsYou:
 			r.pace.arrived(j, s)
 			r.settle(j, outcome(s.Seat, api.Held, s.Why))
@@ -43,7 +47,27 @@ func (r *run) verify(ctx context.Context, v *app.View) error {
 			errs = append(errs, r.exited(ctx, j, v))
 		}
 	}
+	for _, j := range r.in(watching, launched) {
+		// Whatever a harness shows, a restore ends.
+		if s := v.Seat(j.seat.ID); s != nil && s.Alive && s.State == api.Starting && min(time.Since(s.Agent.Started), time.Since(r.began)) > app.StartLimit {
+			r.settle(j, outcome(s.Seat, api.Held, api.Errorf(api.CodeDialog, "it runs, but does not show whether it is ready").Then("run: regroup attach %s", s.Target())))
+		}
+	}
 	return errors.Join(errs...)
+}
+
+// unprovided refuses an agent whose wrapper has not given it the secrets that it ran with. It has made no model call yet.
+func unprovided(v *app.View, s *app.Seen) *api.Error {
+	if !s.Alive || s.State == api.Starting || len(s.Wrapper) == 0 || len(s.Secrets) == 0 {
+		return nil
+	}
+	env := harness.Env(v.Procs.Environ(s.Agent.PID))
+	missing := slices.DeleteFunc(slices.Clone(s.Secrets), func(name string) bool { return env.Get(name) != "" })
+	if len(env) == 0 || len(missing) == 0 {
+		return nil
+	}
+	return api.Errorf(api.CodeSecretMissing, "it ran with %s, which its wrapper does not set", strings.Join(missing, " and ")).
+		Then("have the wrapper set it, or to go on without, run: regroup edit %s --environment", s.Target())
 }
 
 func paneEnded(v *app.View, s *app.Seen) bool {

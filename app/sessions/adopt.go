@@ -6,6 +6,7 @@ import (
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/handoff"
 	"regroup/app/host"
 	"regroup/app/restore"
 	"regroup/app/teams"
@@ -187,7 +188,9 @@ func (a *Adoption) makeRoom(ctx context.Context) (bool, error) {
 	}
 	err := restore.Stop(ctx, a.core, seats...)
 	for _, s := range running {
-		s.Alive = false
+		if s.Alive = false; err == nil {
+			err = handoff.Leave(ctx, a.core, s.Seat)
+		}
 	}
 	return true, err
 }
@@ -294,7 +297,7 @@ func (a *Adoption) sit(ctx context.Context, tx *store.Store, roleID int64, from 
 			seat.Launch = store.Launch{}
 		}
 		seat.Settings, seat.Intent, seat.Problem = a.settings, store.Run, store.Problem{}
-		if err := tx.Sit(seat, a.session.Session); err != nil {
+		if err := errors.Join(handoff.Unwake(ctx, tx, seat.SessionRow), tx.Sit(seat, a.session.Session)); err != nil {
 			return err
 		}
 		// What any seat knew of the session holds for this one, and so does where its record lies.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -102,7 +103,8 @@ func fill(ctx context.Context, tx *store.Store, team string, role store.Role, re
 		if reportsTo != "" {
 			seat.ReportsTo, err = superior(tx, seat.Team, seat.ID, reportsTo)
 		}
-		return errors.Join(err, checkDuty(role.Duty))
+		// What was unknown of an adopted agent says nothing of its successor.
+		return errors.Join(err, checkDuty(role.Duty), tx.ChangeOrigin(ctx, seat.ID, func(o *store.Origin) { o.Dropped, o.Candidates = nil, nil }))
 	})
 }
 
@@ -119,6 +121,8 @@ func start(ctx context.Context, c *app.Core, seats []store.Seat, options restore
 		seat := seats[max(0, slices.IndexFunc(seats, func(s store.Seat) bool { return s.Name == o.Role }))]
 		if why := app.MissingSecrets(seat, c.Login(ctx)); why != nil && o.Code == "" {
 			o.Code, o.Reason, o.Remedy = why.Code, "a restore would be refused: "+why.Cause, why.Next
+		} else if len(seat.Stray) > 0 && o.Code == "" {
+			o.Code, o.Reason = api.CodeSecretMissing, "a restore will work only if its wrapper sets "+strings.Join(seat.Stray, " and ")
 		}
 	}
 	return out, err

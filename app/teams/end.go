@@ -7,6 +7,7 @@ import (
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/handoff"
 	"regroup/app/restore"
 	"regroup/store"
 	"regroup/tmux"
@@ -67,6 +68,11 @@ func Release(ctx context.Context, c *app.Core, request api.Target) (api.None, er
 	seats, err := stop(ctx, c, request.Target, "release a role")
 	if err != nil {
 		return api.None{}, err
+	}
+	for _, seat := range seats {
+		if err := handoff.Leave(ctx, c, seat); err != nil {
+			return api.None{}, err
+		}
 	}
 	err = changeAll(ctx, c, seats, func(seat *store.Seat) {
 		seat.Intent, seat.SessionRow, seat.Session = store.Vacant, 0, store.Session{}

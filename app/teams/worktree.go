@@ -35,7 +35,7 @@ func (w *worktrees) give(ctx context.Context, s *store.Settings, team, role stri
 }
 
 func (w *worktrees) make(ctx context.Context, s store.Settings, top string) error {
-	if host.LinkedWorktree(top) == top {
+	if host.SameFile(host.LinkedWorktree(top), top) {
 		return os.MkdirAll(s.Dir, 0o777)
 	}
 	_, err := host.Git(ctx, s.Repo, "rev-parse", "--verify", "--quiet", "refs/heads/"+s.Branch)

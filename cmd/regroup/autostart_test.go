@@ -50,4 +50,5 @@ func TestServerAndWatcherAskForScopesOfTheirOwn(t *testing.T) {
 	m.Write(m.Runtime+"/systemd/private", "")
 	m.Write(m.Bin+"/systemd-run", "#!/bin/sh\necho Failed to connect to bus >&2\nexit 1\n")
 	m.Regroup("restore")
+	m.Wait("the watcher", func() bool { return m.Status().Watcher })
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,10 +21,56 @@ func TestNoCommandStartsASessionOnTheLoginShellsOtherKey(t *testing.T) {
 	s.Talk("shop/r0", "on the work account")
 	s.Reboot()
 	s.says(s.Refused(1, "up", "shop"), "ANTHROPIC_AUTH_TOKEN")
-	s.Terminal(s.dir, "ANTHROPIC_AUTH_TOKEN=personal", "regroup", "resume", "shop/r0").Await("ANTHROPIC_AUTH_TOKEN")
+	s.Terminal(s.dir, "ANTHROPIC_AUTH_TOKEN=personal", "regroup", "resume", "shop/r0").Await("--environment")
 	s.isState("shop/r0", api.Offline)
 	s.Run("ANTHROPIC_AUTH_TOKEN=work", "regroup", "up", "shop")
 	s.says(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("shop/r0").PID)), "ANTHROPIC_AUTH_TOKEN=work")
+
+	t.Log("a wrapper that does not set it is no excuse")
+	s.Regroup("edit", "shop/r0", "--wrapper", "nice claude")
+	s.Reboot()
+	s.says(s.Refused(1, "restore"), "ANTHROPIC_AUTH_TOKEN, which its wrapper does not set")
+	s.isState("shop/r0", api.Offline)
+}
+
+func TestTheLoginEnvironmentOfEachKindOfProfile(t *testing.T) {
+	s := standInShop(t, "lead")
+	for _, tt := range []struct{ shell, file, text string }{
+		{"/bin/bash", ".bashrc", "export FROM_RC=yes\n[ -z \"$TMUX\" ] && exec tmux\n"},
+		{"/bin/bash", ".bashrc", "export FROM_RC=yes\nexec zsh\n"},
+		{"/usr/bin/zsh", ".zshrc", "export FROM_RC=yes\n"},
+		{"/usr/bin/fish", ".config/fish/config.fish", "set -x FROM_RC yes\n"},
+	} {
+		profile := s.Write(tt.file, tt.text)
+		s.Run("SHELL="+tt.shell, "regroup", "restart", "shop")
+		s.says(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("shop/lead").PID)), "FROM_RC=yes")
+		s.Must(os.Remove(profile))
+	}
+	s.Write(".bashrc", "exit\n")
+	s.says(s.Refused(1, "doctor"), "gave no login environment", "REGROUP_READING_ENV")
+}
+
+func TestAFolderBehindALinkInAWorktreeStaysTheFolder(t *testing.T) {
+	s := standInShop(t)
+	s.Run("sh", "-c", "cd shop && git init -q && git commit -q --allow-empty -m first && git worktree add -q ../side && ln -s side/app ../link")
+	s.Project("side/app")
+	s.Add("shop/lead", "claude", s.Path("link"))
+	s.Talk("shop/lead", "hello")
+	if dir := s.Role("shop/lead").Dir; dir != s.Path("link") {
+		t.Fatalf("its folder is %s", dir)
+	}
+}
+
+func TestGoingBackAfterARotationKeepsTheOldSettingsAndWakesNobody(t *testing.T) {
+	s := standInShop(t)
+	first := s.Add("shop/lead", "claude", s.dir, "--wrapper", "env A=1 claude", "--", "--disallowedTools", "Bash")
+	s.Talk("shop/lead", "the first session")
+	s.Regroup("rotate", "shop/lead", "--harness", "codex", "--no-refresh")
+	s.Regroup("adopt", "shop/lead", "--session", first.Session, "--force")
+	s.Restore("shop/lead")
+	if role := s.AwaitState("shop/lead", api.Idle); !slices.Equal(role.Args, first.Args) || !slices.Equal(role.Wrapper, first.Wrapper) || role.Queued != 0 {
+		t.Fatalf("%+v", role)
+	}
 }
 
 func TestAKeyThatAConfigNamesCountsAsASecret(t *testing.T) {

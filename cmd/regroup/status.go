@@ -145,7 +145,7 @@ func notes(r api.Role) []string {
 	}
 	note(r.Queued > 0, "%d queued", r.Queued)
 	note(r.Held > 0, "%d held", r.Held)
-	note(r.Window > 0 && r.Tokens > 0, "context %d%%", 100*r.Tokens/max(r.Window, 1))
+	note(r.Window > 0 && 100*r.Tokens >= r.Window, "context %d%%", 100*r.Tokens/max(r.Window, 1))
 	note(r.Window == 0 && r.Tokens > 0, "context %d tokens", r.Tokens)
 	note(r.Compactions > 0, "compacted %d×", r.Compactions)
 	note(r.HandoffStale, "handoff is stale")

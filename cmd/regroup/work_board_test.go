@@ -160,8 +160,8 @@ func TestBadInputForTheBoardAndTheLogIsRefusedAndNothingIsStored(t *testing.T) {
 	}{
 		{1, "send|shop/revewer|hi", "did you mean shop/reviewer?"},
 		{1, "send|shpo/lead|hi", "did you mean shop?"},
-		{1, "send|shop/|hi", "names no recipient"},
-		{1, "send||hi", "names no recipient"},
+		{2, "send|shop/|hi", "names no recipient"},
+		{2, "send||hi", "names no recipient"},
 		{1, "send|shop/user|hi", "nobody but its writer"},
 		{1, "send|unseated/x|hi", "no board or messages"},
 		{1, "send|shop/lead| \n\t", "empty"},
@@ -185,7 +185,7 @@ func TestBadInputForTheBoardAndTheLogIsRefusedAndNothingIsStored(t *testing.T) {
 		{1, "task|set|1|--before|-9223372036854775808", "no task"},
 		{2, "task|set|1|--state|dnoe", "did you mean done?"},
 		{2, "task|set|one|--state|done", "not the number of a task"},
-		{1, "task|set|1", "nothing to change"},
+		{2, "task|set|1", "nothing to change"},
 		{1, "task|comment|1| ", "empty"},
 		{2, "task|list|shop|--state|finished", "todo, doing, review, blocked, done"},
 	} {
