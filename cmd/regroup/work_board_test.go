@@ -186,7 +186,7 @@ func TestBadInputForTheBoardAndTheLogIsRefusedAndNothingIsStored(t *testing.T) {
 		{2, "task|set|1|--state|dnoe", "did you mean done?"},
 		{2, "task|set|one|--state|done", "not the number of a task"},
 		{2, "task|set|1", "nothing to change"},
-		{1, "task|comment|1| ", "empty"},
+		{2, "task|comment|1| ", "empty"},
 		{2, "task|list|shop|--state|finished", "todo, doing, review, blocked, done"},
 	} {
 		d.contains(d.Refused(bad.code, strings.Split(bad.line, "|")...), bad.want)
