@@ -26,5 +26,5 @@ func TestMain(m *testing.M) {
 			log.Fatal("hide the groups in the sandbox: ", err)
 		}
 		return m.Run()
-	}, harnesstest.Desktop)
+	}, programs()...)
 }

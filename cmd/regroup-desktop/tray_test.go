@@ -98,7 +98,7 @@ func TestManyDeathsAreOneNotificationAndTheNextDeathIsAnother(t *testing.T) {
 
 	m.Regroup("stop", "fleet/w01")
 	m.Signal("KILL", m.Role("fleet/w02").PID)
-	note = s.AwaitNotification("fleet: w02")
+	s.AwaitNotification("fleet: w02")
 	m.Regroup("restore", "fleet/w02")
 	m.Wait("the notification to go once it is untrue", func() bool { return allClosed(s) })
 	wantTitles(t, s, "27 roles are offline", "1 role is offline")
