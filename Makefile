@@ -5,6 +5,7 @@
 CACHE     ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/regroup-test
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 opencode-ai@1.19.5
 LINT      := $(CACHE)/lint/bin/golangci-lint
+LINT_VERSION := 2.12.2
 SETUP     := packaging/setup.sh
 
 BUILD_PACKAGES := tmux git gcc libc6-dev pkg-config libgl-dev libx11-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev
@@ -36,8 +37,8 @@ test: test-tools ## Run every test, in a sandbox, with no API key
 
 # Compiling it takes minutes, so conda-forge's build is taken where micromamba is at hand.
 $(LINT):
-	command -v micromamba && micromamba create -qy -p $(CACHE)/lint -c conda-forge golangci-lint=2.12.2 || \
-		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	command -v micromamba && micromamba create -qy -p $(CACHE)/lint -c conda-forge golangci-lint=$(LINT_VERSION) || \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 
 lint: build-tools $(LINT) ## Run go vet and golangci-lint
 	go vet ./...
