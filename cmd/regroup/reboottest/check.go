@@ -48,7 +48,11 @@ func (r *run) awaitTeam() (roles map[string]api.Role, err error) {
 
 // awaitProcess waits for a process of the user's by its name, and returns the cgroup of the oldest.
 func (r *run) awaitProcess(name string) (string, error) {
-	return r.vm.run("sh", "-c", `until pid=$(pgrep -o -x "$0"); do sleep 1; done; cat /proc/$pid/cgroup`, name)
+	cgroup, err := r.vm.run("sh", "-c", `until pid=$(pgrep -o -x "$0"); do sleep 1; done; cat /proc/$pid/cgroup`, name)
+	if err != nil {
+		return "", fmt.Errorf("%s did not start: %w", name, err)
+	}
+	return cgroup, nil
 }
 
 // awaitService waits for the watcher before any command can have started one.

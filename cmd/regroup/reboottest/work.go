@@ -86,7 +86,7 @@ func (r *run) plan(dice *rand.Rand) (err error) {
 	return err
 }
 
-// relink has a role report to one that was made before it, or to the user, so that no circle can form.
+// relink has a role report to one that is before it in the record, so that no circle can form.
 func (r *run) relink(dice *rand.Rand) error {
 	i := 1 + dice.IntN(len(r.record.roles)-1)
 	role, boss := r.record.roles[i], pick(dice, r.record.roles[:i]).name
