@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 seed=${1:-1}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-go test -c -o "$scratch/campaign" ./cmd/regroup
+go test -vet=off -c -o "$scratch/campaign" ./cmd/regroup
 
 without() {
 	local safeguard=$1 finding=$2 file=$3 patch=$4

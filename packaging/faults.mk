@@ -1,5 +1,5 @@
 # The fault campaign: see docs/reliability.md.
-.PHONY: faults faults-proof
+.PHONY: faults faults-proof fixture
 
 SEED   ?= 1
 ROUNDS ?= $(if $(REAL),30,1000)
@@ -12,3 +12,6 @@ faults: test-tools ## Kill parts of a busy team at random instants; takes SEED, 
 
 faults-proof: test-tools ## Take out one safeguard at a time, and see the campaign catch it
 	packaging/faults-proof.sh $(SEED)
+
+fixture: test-tools ## Store this version's database and vault as the fixture NAME, which later versions must open
+	go test -count 1 -run '^TestEveryStoredFixtureOpensWhole$$' ./cmd/regroup -args -fixture.make $(or $(NAME),$(error give NAME, such as NAME=0.2.0))
