@@ -117,7 +117,7 @@ func (s shop) listensOnNoPort() {
 		files, _ := filepath.Glob(s.Inside(fmt.Sprintf("/proc/%d/fd/*", p.PID)))
 		for _, file := range files {
 			// Codex opens a loopback port of its own, also when it is started by hand.
-			if target, _ := os.Readlink(file); open[target] != "" && !(strings.Contains(p.Line, "/bin/codex ") && strings.HasPrefix(open[target], "tcp 0100007F:")) {
+			if target, _ := os.Readlink(file); open[target] != "" && (!strings.Contains(p.Line, "/bin/codex ") || !strings.HasPrefix(open[target], "tcp 0100007F:")) {
 				s.t.Errorf("%s listens on %s", p.Line, open[target])
 			}
 		}
