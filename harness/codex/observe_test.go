@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -93,7 +94,10 @@ func TestOnlyTheThreadOnScreenSpeaksForTheAgent(t *testing.T) {
 	}
 }
 
-func TestTheAgentFollowsItsUserAmongLoadedThreads(t *testing.T) {
+// The clock stands still, since a lock's age counts.
+func TestTheAgentFollowsItsUserAmongLoadedThreads(t *testing.T) { synctest.Test(t, followsItsUser) }
+
+func followsItsUser(t *testing.T) {
 	home, h := t.TempDir(), New()
 	first, second := newThreadIn(t, home), newThreadIn(t, home)
 	files := slices.Concat(first.load(time.Hour), second.load(time.Minute))
@@ -112,7 +116,7 @@ func TestTheAgentFollowsItsUserAmongLoadedThreads(t *testing.T) {
 	shows(first, "the user went back and wrote")
 	files = append(files, begin(t, home, newID(), "", `"attached_thread":true`).add(started("user")).load(0)...)
 	shows(first, "a side chat")
-	files = append(files, newThreadIn(t, home).load(-time.Minute)[0])
+	files = append(files, newThreadIn(t, home).load(-time.Millisecond)[0])
 	shows(first, "a lock whose rollout may be about to come")
 }
 

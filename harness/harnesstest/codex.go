@@ -86,10 +86,16 @@ func loadCodexThread(p Pane, command string) {
 	title := func() string { return p.Tmux("display-message", "-p", "-t", p.ID, "#{pane_title}") }
 	before, left := locks(), title()
 	p.Submit(command)
-	asked := false
+	asked, refused := false, 0
 	p.M.Wait("Codex to follow "+command, func() bool {
-		if !asked && strings.Contains(p.Screen(), "Where should the new conversation run?") {
+		screen := p.Screen()
+		if !asked && strings.Contains(screen, "Where should the new conversation run?") {
 			asked = true
+			p.Keys("Enter")
+		}
+		// Its screen learns of a turn's end after its record does. It then keeps the command in the box.
+		if n := strings.Count(screen, "is disabled while a task"); n > refused && strings.Contains(screen, "› "+command) {
+			refused = n
 			p.Keys("Enter")
 		}
 		// Until Regroup's title names the new thread, Codex takes text but drops Enter.
