@@ -61,10 +61,10 @@ func (p *pace) next(r *run) []verdict {
 	slices.SortStableFunc(queue, func(a, b *job) int {
 		return cmp.Or(cmp.Compare(min(a.seat.ReportsTo, 1), min(b.seat.ReportsTo, 1)), cmp.Compare(weight(b), weight(a)))
 	})
-	// A start waits for the disk and the network about as long as it computes.
-	room := 2 * runtime.NumCPU()
+	// A start waits for a third of its time. More at once would only slow the lead and the slowest.
+	room := max(2, 3*runtime.NumCPU()/2)
 	if p.light {
-		room *= 8
+		room *= 10
 	}
 	free, known := host.FreeMemory()
 	need := uint64(memoryReserve)

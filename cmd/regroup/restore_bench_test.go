@@ -107,7 +107,7 @@ func BenchmarkRestoreReal(b *testing.B) {
 		m.Must(<-done)
 		return time.Since(began), lead
 	}
-	var all, lead, floorAll, floorLead [5]time.Duration
+	var all, lead, floorAll, floorLead [7]time.Duration
 	for i := range all {
 		floorAll[i], floorLead[i] = measure(floorSocket, call...)
 		all[i], lead[i] = measure(m.Data("tmux"), "regroup", "restore")
