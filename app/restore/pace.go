@@ -14,6 +14,7 @@ import (
 const (
 	// memoryReserve is left for the desktop and the agents' own tools.
 	memoryReserve = 256 << 20
+	heavyAgent    = 512 << 20
 	// stuckAfter frees the place of an agent that is waiting for something other than the CPU.
 	stuckAfter = 20 * time.Second
 )
@@ -66,12 +67,14 @@ func (p *pace) next(r *run) []verdict {
 	if p.light {
 		room *= 10
 	}
+	// A heavy one takes longest, and gets a core to itself.
+	places := func(j *job) int { return 1 + int(min(weight(j)/heavyAgent, 1)) }
 	free, known := host.FreeMemory()
 	need := uint64(memoryReserve)
 	for _, j := range starting {
 		need += weight(j)
 		if time.Since(j.since) < stuckAfter {
-			room--
+			room -= places(j)
 		}
 	}
 	var verdicts []verdict
@@ -90,7 +93,7 @@ func (p *pace) next(r *run) []verdict {
 		case !slices.Contains(p.proven, j.account()) && slices.ContainsFunc(starting, func(other *job) bool { return other.account() == j.account() }) &&
 			h.MayRefresh(j.seat.Home, r.c.AgentEnv(j.seat.Settings, j.env)):
 		default:
-			room, need, starting = room-1, need+h.Info().Memory, append(starting, j)
+			room, need, starting = room-places(j), need+h.Info().Memory, append(starting, j)
 			verdicts = append(verdicts, verdict{job: j})
 		}
 	}
