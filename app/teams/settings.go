@@ -4,6 +4,7 @@ package teams
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -102,24 +103,23 @@ func superior(tx *store.Store, team store.Team, roleID int64, name string) (int6
 	if name == "" || name == api.User {
 		return 0, nil
 	}
-	roles, err := tx.Roles(team.ID)
-	if err != nil {
-		return 0, err
+	above, err := tx.SeatNamed(team.Name, name)
+	if errors.Is(err, store.ErrNotFound) {
+		roles, err := tx.Roles(team.ID)
+		names := make([]string, len(roles))
+		for i, role := range roles {
+			names[i] = role.Name
+		}
+		return 0, cmp.Or[error](err, app.Unknown("role", name, names))
 	}
-	var names []string
-	above := map[int64]store.Role{}
-	for _, role := range roles {
-		names, above[role.ID] = append(names, role.Name), role
-	}
-	i := slices.Index(names, name)
-	if i < 0 {
-		return 0, app.Unknown("role", name, names)
-	}
-	chain := []string{above[roleID].Name}
-	for role := roles[i]; role.ID != 0; role = above[role.ReportsTo] {
-		if chain = append(chain, role.Name); role.ID == roleID {
-			return 0, api.Errorf(api.CodeInvalid, "the reporting line would be a cycle: %s", strings.Join(chain, " → ")).Then("have one of them report to the user")
+	var chain []string
+	for seat := above; err == nil; seat, err = tx.Seat(seat.ReportsTo) {
+		if chain = append(chain, seat.Name); seat.ID == roleID {
+			return 0, api.Errorf(api.CodeInvalid, "the reporting line would be a cycle: %s → %s", seat.Name, strings.Join(chain, " → ")).Then("have one of them report to the user")
+		}
+		if seat.ReportsTo == 0 {
+			break
 		}
 	}
-	return roles[i].ID, nil
+	return above.ID, err
 }
