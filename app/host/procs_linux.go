@@ -28,7 +28,29 @@ func readStat(pid int) stat {
 
 func readStatOnce(pid int) stat {
 	var buf [1024]byte
-	return parseStat(readProc(pid, "stat", buf[:0]))
+	name, fields := statFields(readProc(pid, "stat", buf[:0]))
+	// A leader is a zombie while another of its threads execs, and also while the others are on their way out.
+	if fields == nil || (fields[0] == "Z" || fields[0] == "X") && !hasLiveThread(pid) {
+		return stat{}
+	}
+	s := stat{name: name, stopped: fields[0] == "T"}
+	s.parent, _ = strconv.Atoi(fields[1])
+	s.start, _ = strconv.ParseUint(fields[19], 10, 64)
+	return s
+}
+
+func hasLiveThread(pid int) bool {
+	const exitingOrSignalled, sigkill = 0x4 | 0x400, 1 << 8
+	threads, _ := numbered(procPath(pid, "task"))
+	return slices.ContainsFunc(threads, func(thread int) bool {
+		_, fields := statFields(readProc(pid, "task/"+strconv.Itoa(thread)+"/stat", nil))
+		if fields == nil {
+			return false
+		}
+		flags, _ := strconv.ParseUint(fields[6], 10, 64)
+		pending, _ := strconv.ParseUint(fields[28], 10, 64)
+		return flags&exitingOrSignalled == 0 && pending&sigkill == 0
+	})
 }
 
 // readProc appends a file of a process to buf. It takes half the system calls of
@@ -48,20 +70,16 @@ func readProc(pid int, name string, buf []byte) []byte {
 	}
 }
 
-func parseStat(line []byte) stat {
+// statFields returns the name in a stat line and the fields after it, or nil.
+func statFields(line []byte) (string, []string) {
 	open, closing := bytes.IndexByte(line, '('), bytes.LastIndexByte(line, ')')
 	if open < 0 || closing < open {
-		return stat{}
+		return "", nil
 	}
-	fields := strings.Fields(string(line[closing+1:]))
-	// A leader is a zombie while another of its threads execs, so it has ended only with no thread left.
-	if len(fields) < 20 || fields[0] == "X" || fields[0] == "Z" && (fields[17] == "1" || fields[17] == "0") {
-		return stat{}
+	if fields := strings.Fields(string(line[closing+1:])); len(fields) > 28 {
+		return string(line[open+1 : closing]), fields
 	}
-	s := stat{name: string(line[open+1 : closing]), stopped: fields[0] == "T"}
-	s.parent, _ = strconv.Atoi(fields[1])
-	s.start, _ = strconv.ParseUint(fields[19], 10, 64)
-	return s
+	return "", nil
 }
 
 // The start of process 1 is part of it, since a WSL distribution or a container

@@ -69,10 +69,11 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "serve", Short: "Run the watcher in the foreground", Args: cobra.NoArgs}
 	unlessRunning := cmd.Flags().Bool("unless-running", false, "exit if a watcher runs, rather than wait to take over")
 	cmd.RunE = withoutWatcher(func(ctx context.Context, c *app.Core, _ []string) error {
-		if err := c.UserOnly("run the watcher"); err != nil {
+		// An agent's MCP server starts it with that flag, and it then serves every team.
+		if err := c.UserOnly("run the watcher"); err != nil && !*unlessRunning {
 			return err
 		}
-		c.Shell, c.AtTerminal = nil, false
+		c.Caller, c.Shell, c.AtTerminal = nil, nil, false
 		// It mostly sleeps, and each further processor would spin at every wake.
 		runtime.GOMAXPROCS(1)
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGINT)

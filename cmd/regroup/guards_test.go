@@ -148,3 +148,11 @@ func TestAHomeBehindALinkIsOneHome(t *testing.T) {
 		return same >= 4
 	})
 }
+
+func TestAnAgentsMessageBringsTheWatcherBack(t *testing.T) {
+	s := standInShop(t, "lead", "api")
+	s.killWatcher()
+	s.Pane("shop/lead").Say(harnesstest.Tool("message_role", map[string]string{"to": "api", "text": "with no watcher"}))
+	session := s.Role("shop/api").Session
+	s.Request("the message", func(r harnesstest.Request) bool { return r.Session == session && r.Has("with no watcher") })
+}
