@@ -5,8 +5,11 @@ package harnesstest
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
 // Claude is the rig of that harness.
@@ -91,4 +94,18 @@ func configureClaude(m *Machine, home string, trusted []string) {
 	m.Must(err)
 	m.Write(state, `{"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true,
 "customApiKeyResponses": {"approved": ["`+key[len(key)-20:]+`"], "rejected": []}, "projects": `+string(text)+"}\n")
+}
+
+// awaitClaudeRecord waits for a prompt to be in its transcript. Claude Code asks the model first, and may
+// look idle until then, so a power cut would lose the turn. Where a test has taken the transcript away, it gives up.
+func awaitClaudeRecord(m *Machine, home, session, prompt string) {
+	plain := prompt[:strings.IndexAny(prompt+`"`, "\"\\<>&\n\t")]
+	deadline := time.Now().Add(15 * time.Second)
+	m.Wait("the prompt to be recorded", func() bool {
+		paths, _ := filepath.Glob(filepath.Join(home, "projects", "*", session+".jsonl"))
+		return time.Now().After(deadline) || slices.ContainsFunc(paths, func(path string) bool {
+			end, _ := exec.Command("tail", "-c", "1000000", path).Output()
+			return strings.Contains(string(end), plain)
+		})
+	})
 }

@@ -94,7 +94,11 @@ func (m *Machine) Restore(args ...string) map[string]api.Outcome {
 // Pane returns the pane of a running role.
 func (m *Machine) Pane(target string) Pane {
 	m.T.Helper()
-	role := m.Role(target)
+	return m.paneOf(target, m.Role(target))
+}
+
+func (m *Machine) paneOf(target string, role api.Role) Pane {
+	m.T.Helper()
 	if role.Tmux == nil {
 		m.T.Fatalf("%s has no pane: it is %s (%s)", target, role.State, role.Reason)
 	}
@@ -104,8 +108,11 @@ func (m *Machine) Pane(target string) Pane {
 // Talk has a role take one whole turn, and returns the request that began it.
 func (m *Machine) Talk(target, text string) Request {
 	m.T.Helper()
-	pane := m.Pane(target)
-	request := pane.Say(text)
+	role := m.Role(target)
+	request := m.paneOf(target, role).Say(text)
+	if role.Harness == Claude.Name {
+		awaitClaudeRecord(m, role.Home, request.Session, text)
+	}
 	m.AwaitState(target, api.Idle)
 	return request
 }

@@ -67,7 +67,7 @@ func (p *page) draw() kit.Node {
 		title = kit.Row(8, title, kit.Small(desk.Sentence(r.Action)+"…").In(look.Accent))
 	}
 	return desk.Frame(title, []kit.Node{kit.If(first.Label != "", first), desk.More(r.Target(), Menu(d, r))},
-		kit.Column(0, kit.Inset(6, 10, 0, 10, kit.Tabs(p.tab, tabs, func(tab string) { p.tab = tab })), kit.Rule(), kit.Grow(body)))
+		kit.Column(0, kit.Inset(6, 10, 0, 10, kit.Tabs(p.tab, tabs, p.choose)), kit.Rule(), kit.Grow(body)))
 }
 
 // now is the role's pane, beside its facts.
@@ -169,4 +169,10 @@ func CheckSign(state api.CheckState) desk.Sign {
 	case api.CheckPending:
 	}
 	return s
+}
+
+// choose asks for the handoff anew, since git changes with no word from the core.
+func (p *page) choose(tab string) {
+	p.tab = tab
+	p.handoff.shown.Expire()
 }
