@@ -73,6 +73,7 @@ func TestAFullDiskLosesNothingThatWasAcknowledged(t *testing.T) {
 func (s shop) killWatcherUnasked() {
 	s.t.Helper()
 	s.Wait("the watcher to end", func() bool { return s.Try("", "pkill", "-KILL", "-f", "regroup serve").Code != 0 })
+	s.Run("flock", s.Data("watcher.lock"), "true")
 }
 
 func TestAReadOnlyDatabaseIsNamedAndLeftAlone(t *testing.T) {

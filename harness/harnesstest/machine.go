@@ -202,7 +202,7 @@ func (m *Machine) Start(args ...string) {
 	go func() { _ = cmd.Wait() }()
 }
 
-// Signal sends a signal, by name, to processes as the machine numbers them.
+// Signal sends a signal, by name, to processes as the machine numbers them. After KILL it waits for their end.
 func (m *Machine) Signal(signal string, pids ...int) {
 	m.T.Helper()
 	args := []string{"kill", "-" + signal}
@@ -210,6 +210,16 @@ func (m *Machine) Signal(signal string, pids ...int) {
 		args = append(args, strconv.Itoa(pid))
 	}
 	m.Run(args...)
+	if signal != "KILL" {
+		return
+	}
+	// Until its last thread has gone, a killed process holds its locks.
+	for _, pid := range pids {
+		m.Wait("a killed process to end", func() bool {
+			status, err := os.ReadFile(m.Inside(fmt.Sprintf("/proc/%d/status", pid)))
+			return err != nil || bytes.Contains(status, []byte("State:\tZ")) && bytes.Contains(status, []byte("Threads:\t1\n"))
+		})
+	}
 }
 
 // PIDs returns the machine's processes whose command line matches a regular expression.
