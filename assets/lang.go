@@ -6,3 +6,8 @@ import "embed"
 //
 //go:embed lang/*.json
 var Lang embed.FS
+
+// Sentences holds the translations of what the core says, by its English format and then by language.
+//
+//go:embed lang/core/*.json
+var Sentences embed.FS

@@ -5,11 +5,13 @@
 package text
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/jeandeaual/go-locale"
@@ -40,6 +42,8 @@ func (f *forms) UnmarshalJSON(data []byte) error {
 type catalog struct {
 	code    string
 	entries map[string]forms
+	// sentences are read when the first is asked for.
+	sentences func() *book
 }
 
 var current atomic.Pointer[catalog]
@@ -77,6 +81,7 @@ func match(wanted []string) string {
 
 func load(code string) *catalog {
 	c := &catalog{code: code, entries: map[string]forms{}}
+	c.sentences = sync.OnceValue(func() *book { return readBook(code) })
 	files, _ := fs.Glob(assets.Lang, "lang/*"+code+".json")
 	for _, file := range files {
 		data, _ := assets.Lang.ReadFile(file)
@@ -109,11 +114,13 @@ func N(key string, n int, args ...string) string {
 	if !ok {
 		return key
 	}
-	s := map[plural.Form]string{plural.One: f.One, plural.Few: f.Few, plural.Many: f.Many}[plural.Cardinal.MatchPlural(language.Make(c.code), max(n, -n), 0, 0, 0, 0)]
-	if s == "" {
-		s = f.Other
-	}
-	return fill(s, []string{"{n}", strconv.Itoa(n)}, args)
+	return fill(f.of(c.code, n), []string{"{n}", strconv.Itoa(n)}, args)
+}
+
+// of returns the form that n takes in a language.
+func (f *forms) of(code string, n int) string {
+	form := plural.Cardinal.MatchPlural(language.Make(code), max(n, -n), 0, 0, 0, 0)
+	return cmp.Or(map[plural.Form]string{plural.One: f.One, plural.Few: f.Few, plural.Many: f.Many}[form], f.Other)
 }
 
 // fill replaces in one pass, so braces in an argument stay as they are.
