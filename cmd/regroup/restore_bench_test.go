@@ -21,13 +21,27 @@ func standInTeam(b *testing.B, roles int) *harnesstest.Machine {
 	m.Project("shop")
 	m.Write("shop/regroup.toml", teamOf(roles))
 	m.Regroup("up", "shop")
-	for _, role := range m.Status().Teams[0].Roles {
-		harnesstest.Pane{M: m, Socket: role.Tmux.Socket, ID: role.Tmux.Pane}.Keys("hello", "Enter")
-	}
-	m.Wait("each to take its turn", func() bool {
-		return m.Try("", "sqlite3", m.Data("regroup.db"), "SELECT count(*) FROM sessions WHERE talked").Stdout == fmt.Sprintln(roles)
-	})
+	greetAll(m)
 	return m
+}
+
+// greetAll has each stand-in take its first turn.
+func greetAll(m *harnesstest.Machine) {
+	for _, team := range m.Status().Teams {
+		for _, role := range team.Roles {
+			harnesstest.Pane{M: m, Socket: role.Tmux.Socket, ID: role.Tmux.Pane}.Keys("hello", "Enter")
+		}
+	}
+	m.Wait("each turn to end", func() bool {
+		return m.Try("", "sqlite3", m.Data("regroup.db"), "SELECT count(*) FROM sessions WHERE mark = '' OR NOT talked").Stdout == "0\n"
+	})
+	for _, team := range m.Status().Teams {
+		for _, role := range team.Roles {
+			if role.State != api.Idle {
+				m.AwaitState(team.Name+"/"+role.Name, api.Idle)
+			}
+		}
+	}
 }
 
 // bareResume is the floor of a restore: each session resumed in one tmux call, with nothing of Regroup's.
@@ -49,29 +63,26 @@ func rigOf(name string) harnesstest.Rig {
 }
 
 func BenchmarkRestoreStandIns(b *testing.B) {
-	for _, size := range []int{27, 90} {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			m := standInTeam(b, size)
-			_, call := bareResume(m, m.Status().Teams[0].Roles)
-			reboot := func() {
-				m.Reboot()
-				m.Must(os.RemoveAll(m.Path(".claude/sessions")))
-			}
-			harnesstest.Compare(b, 7, func() time.Duration {
-				reboot()
-				return m.Timed("regroup", "restore")()
-			}, func() time.Duration {
-				reboot()
-				began := time.Now()
-				m.Run(call...)
-				for registered := 0; registered < size; time.Sleep(2 * time.Millisecond) {
-					files, _ := os.ReadDir(m.Path(".claude/sessions"))
-					registered = len(slices.DeleteFunc(files, func(f os.DirEntry) bool { return !strings.HasSuffix(f.Name(), ".json") }))
-				}
-				return time.Since(began)
-			})
-		})
+	const size = 27
+	m := standInTeam(b, size)
+	_, call := bareResume(m, m.Status().Teams[0].Roles)
+	reboot := func() {
+		m.Reboot()
+		m.Must(os.RemoveAll(m.Path(".claude/sessions")))
 	}
+	harnesstest.Compare(b, 7, func() time.Duration {
+		reboot()
+		return m.Timed("regroup", "restore")()
+	}, func() time.Duration {
+		reboot()
+		began := time.Now()
+		m.Run(call...)
+		for registered := 0; registered < size; time.Sleep(2 * time.Millisecond) {
+			files, _ := os.ReadDir(m.Path(".claude/sessions"))
+			registered = len(slices.DeleteFunc(files, func(f os.DirEntry) bool { return !strings.HasSuffix(f.Name(), ".json") }))
+		}
+		return time.Since(began)
+	})
 }
 
 // BenchmarkRestoreReal judges both sides by their screens: an agent is ready when it shows its conversation and takes a prompt.
@@ -107,7 +118,7 @@ func BenchmarkRestoreReal(b *testing.B) {
 		m.Must(<-done)
 		return time.Since(began), lead
 	}
-	var all, lead, floorAll, floorLead [7]time.Duration
+	var all, lead, floorAll, floorLead [5]time.Duration
 	for i := range all {
 		floorAll[i], floorLead[i] = measure(floorSocket, call...)
 		all[i], lead[i] = measure(m.Data("tmux"), "regroup", "restore")

@@ -16,16 +16,18 @@ import (
 //go:embed testdata/sessions-floor.sh
 var sessionsFloor string
 
-// writeArchive stores records of 1 MB, one an hour. Every fourth is Codex's, and the rest are Claude Code's.
-func writeArchive(m *harnesstest.Machine, records int) {
+const megabyteOfTurns = 256
+
+// writeArchive stores records, one an hour, whose prompts end in more. Every fourth is Codex's, and the rest are Claude Code's.
+func writeArchive(m *harnesstest.Machine, records, turns int, more string) {
 	dir, reply := m.Path("shop"), strings.Repeat("What was done, at some length. ", 115)
 	event := func(kind, text string) string {
 		return fmt.Sprintf(`{"timestamp":"2026-01-02T03:04:05.000Z","type":"event_msg","payload":{"type":%q,"message":%q}}`+"\n", kind, text)
 	}
-	claude := strings.Repeat(pastTurn(dir, "go on with the next step", reply), 250)
-	codex := strings.Repeat(event("user_message", "go on with the next step")+event("agent_message", reply), 262)
+	claude := strings.Repeat(pastTurn(dir, "go on with the next step"+more, reply), turns)
+	codex := strings.Repeat(event("user_message", "go on with the next step"+more)+event("agent_message", reply), turns)
 	for n := 1; n <= records; n++ {
-		prompt := fmt.Sprintf("errand-%d- for the shop", n)
+		prompt := fmt.Sprintf("errand-%d- for the shop%s", n, more)
 		if n%4 != 0 {
 			writePast(m, ".claude", n, pastTurn(dir, prompt, "ok")+claude)
 			continue
@@ -38,45 +40,38 @@ func writeArchive(m *harnesstest.Machine, records int) {
 	}
 }
 
-// BenchmarkSessions reads records that lie in the page cache as far as they fit. The large case needs 5 GB of disk.
+// BenchmarkSessions reads records that lie in the page cache as far as they fit. It needs 5 GB of disk.
 func BenchmarkSessions(b *testing.B) {
-	for _, size := range []struct {
-		name    string
-		records int
-	}{{"small", 100}, {"large", 5000}} {
-		b.Run(size.name, func(b *testing.B) {
-			m := harnesstest.NewBenchMachine(b)
-			writeArchive(m, size.records)
-			floor, index, oldest := m.Write("floor.sh", sessionsFloor), m.Data("cache/sessions.index"), fmt.Sprintf("errand-%d-", size.records)
-			newest := m.Timed("regroup", "sessions", "--limit", "10")
-			for want, printed := range map[string]string{
-				"errand-8-": m.Run(floor), "errand-10-": m.Regroup("sessions", "--limit", "10"), oldest: m.Regroup("sessions", oldest),
-			} {
-				if !strings.Contains(printed, want) {
-					b.Fatalf("%s is not in:\n%s", want, printed)
-				}
-			}
-			indexed := func() {
-				m.Wait("the index", func() bool { return harnesstest.Exists(index) && len(m.PIDs("regroup index")) == 0 })
-			}
-			indexed()
-			b.Run("first-run", func(b *testing.B) {
-				harnesstest.Compare(b, 5, func() time.Duration {
-					defer indexed()
-					m.Must(os.Remove(index))
-					return newest()
-				}, m.Timed(floor))
-			})
-			b.Run("making-the-index", func(b *testing.B) {
-				harnesstest.Compare(b, 1, func() time.Duration {
-					m.Must(os.Remove(index))
-					return m.Timed("regroup", "index")()
-				}, nil)
-			})
-			b.Run("later-run", func(b *testing.B) { harnesstest.Compare(b, 15, newest, nil) })
-			b.Run("search-for-the-oldest", func(b *testing.B) { harnesstest.Compare(b, 15, m.Timed("regroup", "sessions", oldest), nil) })
-		})
+	m := harnesstest.NewBenchMachine(b)
+	writeArchive(m, largeSet.records, largeSet.turns, "")
+	floor, index, oldest := m.Write("floor.sh", sessionsFloor), m.Data("cache/sessions.index"), fmt.Sprintf("errand-%d-", largeSet.records)
+	newest := m.Timed("regroup", "sessions", "--limit", "10")
+	for want, printed := range map[string]string{
+		"errand-8-": m.Run(floor), "errand-10-": m.Regroup("sessions", "--limit", "10"), oldest: m.Regroup("sessions", oldest),
+	} {
+		if !strings.Contains(printed, want) {
+			b.Fatalf("%s is not in:\n%s", want, printed)
+		}
 	}
+	indexed := func() {
+		m.Wait("the index", func() bool { return harnesstest.Exists(index) && len(m.PIDs("regroup index")) == 0 })
+	}
+	indexed()
+	b.Run("first-run", func(b *testing.B) {
+		harnesstest.Compare(b, 5, func() time.Duration {
+			defer indexed()
+			m.Must(os.Remove(index))
+			return newest()
+		}, m.Timed(floor))
+	})
+	b.Run("making-the-index", func(b *testing.B) {
+		harnesstest.Compare(b, 1, func() time.Duration {
+			m.Must(os.Remove(index))
+			return m.Timed("regroup", "index")()
+		}, nil)
+	})
+	b.Run("later-run", func(b *testing.B) { harnesstest.Compare(b, 15, newest, nil) })
+	b.Run("search-for-the-oldest", func(b *testing.B) { harnesstest.Compare(b, 15, m.Timed("regroup", "sessions", oldest), nil) })
 }
 
 // BenchmarkIdleByHand watches 27 idle agents that were started by hand, among 300 other processes.

@@ -3,17 +3,14 @@
 package main
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
 	"regroup/app"
 	"regroup/app/api"
 	"regroup/app/host"
-	"regroup/app/messages"
 	"regroup/harness"
 	"regroup/harness/harnesstest"
 	"regroup/store"
@@ -21,40 +18,6 @@ import (
 
 // commitFloor is the program that a stored change is measured against.
 var commitFloor = harnesstest.Program{Name: "floor", Package: "./cmd/regroup/testdata/floor"}
-
-// seedWork adds tasks and delivered messages to the roles that a machine has, in turn. One task in a hundred is open.
-func seedWork(m *harnesstest.Machine, tasks, log int) {
-	db, err := store.Open(m.Data("regroup.db"), app.Patience)
-	m.Must(err)
-	defer db.Close()
-	seats, err := db.Seats()
-	m.Must(err)
-	m.Must(db.Write(context.Background(), func(tx *store.Store) error {
-		var taskIDs []int64
-		for i := range tasks {
-			seat := seats[i%len(seats)]
-			task := store.Task{TeamID: seat.TeamID, Title: fmt.Sprint("Round the refunds of order ", i), State: string(api.Done), AssigneeID: seat.ID}
-			if i%100 == 0 {
-				task.State = string(api.TaskStates[i/100%4])
-			}
-			task.Position, err = tx.PositionBefore(seat.TeamID, store.Task{})
-			m.Must(err)
-			m.Must(tx.SaveTask(&task, store.TaskEvent{At: store.Now(), By: messages.User(), Change: "added"}))
-			taskIDs = append(taskIDs, task.ID)
-		}
-		for i := range log {
-			seat := seats[i%tasks%len(seats)]
-			m.Must(tx.AddMessage(&store.Message{
-				TeamID: seat.TeamID, From: messages.User(), To: messages.PartyOf(seat), TaskID: taskIDs[i%tasks], State: string(api.MessageDelivered), At: store.Now(),
-				Text: fmt.Sprintf("The refund of order %d is a cent short. I have added a test that shows it, and will look at the rounding in the cart next.", i),
-			}))
-		}
-		for more := true; more && err == nil; {
-			more, err = tx.IndexMessages(context.Background())
-		}
-		return err
-	}))
-}
 
 func timed(do func()) func() time.Duration {
 	return func() time.Duration {
@@ -72,6 +35,12 @@ func rested(measure func() time.Duration) func() time.Duration {
 	}
 }
 
+// BenchmarkStatus times status on the small set, beside a start that does nothing.
+func BenchmarkStatus(b *testing.B) {
+	m := smallSet.build(b)
+	harnesstest.Compare(b, 41, m.Timed("regroup", "status"), m.Timed("regroup", "version"))
+}
+
 // BenchmarkStoredChange times a hook, the commands that write and each tool, among 27 agents, beside the floor program.
 func BenchmarkStoredChange(b *testing.B) {
 	d := desk{Machine: standInTeam(b, 27), t: b}
@@ -86,11 +55,7 @@ func BenchmarkStoredChange(b *testing.B) {
 	role, ticket, turns := d.Role("shop/r1"), d.ticket("shop/r1"), 0
 	hook := timed(func() {
 		turns++
-		cmd := d.Command("regroup", "hook", "claude")
-		cmd.Env = append([]string{ticket, fmt.Sprint("CLAUDE_PID=", role.PID)}, cmd.Env...)
-		// Each event has another mode, so each is a commit.
-		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name":"UserPromptSubmit","session_id":%q,"permission_mode":%q}`, role.Session, []string{"plan", "default"}[turns%2]))
-		d.Must(cmd.Run())
+		promptHook(d.Machine, ticket, role, turns)
 	})
 	tools := d.tools(ticket)
 	call := func(name string, args toolArgs) func() time.Duration { return timed(func() { tools.call(name, args) }) }
@@ -129,30 +94,6 @@ func BenchmarkToolServers(b *testing.B) {
 	servers := d.PIDs("regroup mcp")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(procMB(servers, "smaps_rollup", "Pss:")/float64(len(servers)), "MB/agent")
-}
-
-// BenchmarkLargeLog times each command with 10,000 tasks and 100,000 messages in one team. Its floor is the same with a hundredth of them.
-func BenchmarkLargeLog(b *testing.B) {
-	m := standInTeam(b, 27)
-	commands := []string{
-		"send shop/r1 hello --note", "task add shop Title", "task set 2 --before 1", "task show 1", "task list shop --limit 50", "task list shop --open --limit 20",
-		"task list shop --state done --limit 50", "task list shop/r1 --open", "messages shop --limit 50", "messages shop/r1 --limit 20", "messages shop --role user --limit 50",
-		"messages shop --task 7", "messages shop --search cart --limit 50", "messages shop --search nowhere", "recap shop", "status",
-	}
-	measure := func(tasks, log int) [][]time.Duration {
-		seedWork(m, tasks, log)
-		times := make([][]time.Duration, len(commands))
-		for range 9 {
-			for i, command := range commands {
-				times[i] = append(times[i], rested(m.Timed(strings.Fields("regroup "+command)...))())
-			}
-		}
-		return times
-	}
-	small, large := measure(100, 1000), measure(9900, 99_000)
-	for i, command := range commands {
-		b.Run(command, func(b *testing.B) { harnesstest.Report(b, "", large[i], small[i]) })
-	}
 }
 
 // BenchmarkDelivery times send until an idle agent's model request, beside the harness's own channel.
