@@ -229,6 +229,24 @@ func TestACodexThatHasNotTakenItsLockYetIsNotJoined(t *testing.T) {
 	// The trust dialog holds it where a slow start would.
 	s.Run("git", "init", "--quiet", "untrusted")
 	s.Terminal(s.Path("untrusted"), append(harnesstest.Codex.Resume(session), "--cd", s.Path("untrusted"))...)
-	s.Wait("Codex to begin", func() bool { return len(s.PIDs("^(node )?[^ ]*codex resume")) > 0 })
+	begun := func() bool { return len(s.PIDs("^(node )?[^ ]*codex resume")) > 0 }
+	s.Wait("Codex to begin", begun)
 	s.restores("shop/api", api.AlreadyRunning)
+
+	t.Log("one that has yet to choose its session may be on its way to any")
+	s.Reboot()
+	s.Terminal(s.Path("untrusted"), "codex", "resume", "--last", "--all", "--no-daemon", "--cd", s.Path("untrusted"))
+	s.Wait("Codex to begin", begun)
+	if o := s.restores("shop/api", api.Failed); o.Code != api.CodeSessionUnsure {
+		t.Fatalf("%+v", o)
+	}
+
+	t.Log("once it has chosen, the others come back")
+	s.Reboot()
+	s.Add("shop/web", "codex", s.dir)
+	s.Talk("shop/web", "the latest")
+	s.Reboot()
+	s.Terminal(s.dir, "codex", "resume", "--last", "--no-daemon").Await("the latest")
+	s.restores("shop/web", api.AlreadyRunning, "shop/web")
+	s.restores("shop/api", api.Restored)
 }

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -83,12 +84,15 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 	if err != nil {
 		return nil, err
 	}
-	dir, _ := os.Stat(filepath.Join(home, lockDir))
 	pids, err := ps.Own()
 	var opened, opening []harness.Opened
+	var choosing []int
+	var served time.Time // when the daemon last loaded a thread
 	for _, pid := range pids {
-		if id := h.resumes(ps, pid); id != "" {
+		if id, chooses := h.resumes(ps, pid); id != "" {
 			opening = append(opening, harness.Opened{PID: pid, Session: id})
+		} else if chooses && sameFolder(h.Home(ps.Environ(pid)), home) {
+			choosing = append(choosing, pid)
 		}
 		if len(locks) == 0 || !h.Recognise(ps, pid) {
 			continue
@@ -99,8 +103,12 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 			opened = append(opened, harness.Opened{PID: pid, Candidates: locks})
 		}
 		for _, t := range heldBy(files) {
-			if in, err := os.Stat(filepath.Dir(t.lock)); err == nil && os.SameFile(in, dir) && !t.rollout.origin().attached {
-				opened = append(opened, harness.Opened{PID: pid, Session: t.id, Shared: isDaemon(ps, pid)})
+			if sameFolder(filepath.Dir(t.lock), filepath.Join(home, lockDir)) && !t.rollout.origin().attached {
+				shared := isDaemon(ps, pid)
+				opened = append(opened, harness.Opened{PID: pid, Session: t.id, Shared: shared})
+				if shared && t.loaded.After(served) {
+					served = t.loaded
+				}
 			}
 		}
 	}
@@ -109,7 +117,26 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 			opened = append(opened, o)
 		}
 	}
+	for _, pid := range choosing {
+		if slices.ContainsFunc(opened, func(o harness.Opened) bool { return o.PID == pid }) ||
+			served.After(ps.StartedAt(pid)) && !optionsOf(ps, pid).has(flagNoDaemon) {
+			continue
+		}
+		// Codex chooses by an index of its own, so until it holds a lock it may be on its way to any.
+		listed, unread := h.List(home)
+		o := harness.Opened{PID: pid}
+		for _, l := range listed {
+			o.Candidates = append(o.Candidates, l.Session)
+		}
+		opened, err = append(opened, o), errors.Join(err, unread)
+	}
 	return opened, err
+}
+
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // lingers is how long Codex keeps a thread loaded after its user has left it.
@@ -117,7 +144,8 @@ const lingers = time.Minute
 
 // resumes returns the thread that a process is on its way to. Codex draws its prompt box, and shows
 // its dialogs, before it takes the lock. A thread's id is unique, so the home need not be asked.
-func (h *Harness) resumes(ps harness.Processes, pid int) string {
+// With --last, or a name in place of the id, Codex chooses the thread.
+func (h *Harness) resumes(ps harness.Processes, pid int) (id string, chooses bool) {
 	var all options
 	own := h.Recognise(ps, pid)
 	if own {
@@ -129,14 +157,18 @@ func (h *Harness) resumes(ps harness.Processes, pid int) string {
 		}
 	}
 	words := all.without(func(o option) bool { return o.flag != "" })
-	if len(words) < 2 || words[0].value != "resume" || !isID(words[1].value) || !all.interactive() {
-		return ""
+	if len(words) == 0 || words[0].value != "resume" || !all.interactive() {
+		return "", false
+	}
+	recent := time.Since(ps.StartedAt(pid)) <= lingers
+	if len(words) < 2 || !isID(words[1].value) {
+		return "", recent && (len(words) > 1 || all.has("--last")) && (own || len(ps.Children(pid)) == 0)
 	}
 	// Later on, a launcher or a terminal of the daemon's may be on any thread.
-	if time.Since(ps.StartedAt(pid)) > lingers && (!own || !all.has(flagNoDaemon)) {
-		return ""
+	if !recent && (!own || !all.has(flagNoDaemon)) {
+		return "", false
 	}
-	return words[1].value
+	return words[1].value, false
 }
 
 // lockedIn lists the threads that have a lock file, which a crash may have left behind.
