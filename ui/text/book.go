@@ -25,7 +25,8 @@ const (
 	cause kind = "cause" // is translated if it is a known sentence
 	known kind = "known" // must be a known sentence
 	state kind = "state" // a role's state
-	names kind = "names" // single words, joined by "and" or "or"
+	task  kind = "task"  // a task's state
+	names kind = "names" // a name, or several joined by commas, "and" or "or"
 	files kind = "files" // a list that may end in "and 3 more"
 	day   kind = "day"   // "Mon 15:04"
 )

@@ -17,8 +17,14 @@ func Core(sentence string) string {
 	if c.code == Languages()[0].Code || sentence == "" {
 		return sentence
 	}
-	said, _ := c.sentences().say(sentence, deepest)
-	return said
+	if said, ok := c.sentences().say(sentence, deepest); ok {
+		return said
+	}
+	// A text loses its full stop when it becomes the cause of an error.
+	if said, ok := c.sentences().one(sentence+".", deepest); ok {
+		return strings.TrimSuffix(strings.TrimSuffix(said, "."), "。")
+	}
+	return sentence
 }
 
 // Error says an error's cause and next step in the user's language.
@@ -83,11 +89,12 @@ func (b *book) fill(f *format, args []string, depth int) (string, bool) {
 			args[i], _ = b.say(arg, depth-1)
 		case known:
 			args[i], ok = b.say(arg, depth-1)
-		case state:
-			key := "state." + strings.ReplaceAll(arg, " ", "_")
+		case state, task:
+			key := string(f.kinds[i]) + "." + strings.ReplaceAll(arg, " ", "_")
 			args[i], ok = strings.ToLower(T(key)), Has(key)
 		case names:
 			args[i] = strings.NewReplacer(" and ", T("core.and"), " or ", T("core.or")).Replace(arg)
+			ok = !strings.Contains(arg, "; ")
 		case files:
 			args[i] = sayFiles(arg)
 		case day:

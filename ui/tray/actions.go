@@ -22,7 +22,7 @@ func (t *tray) report(n notify.Note) {
 
 func (t *tray) window(at place.Place) {
 	if err := t.Window(at); err != nil {
-		t.report(notify.Note{Title: text.T("tray.no_window"), Body: err.Error() + "\n" + text.T("tray.use_cli")})
+		t.report(notify.Note{Title: text.T("tray.no_window"), Body: text.Error(err) + "\n" + text.T("tray.use_cli")})
 	}
 }
 
@@ -43,7 +43,7 @@ func (t *tray) attach(l *link.Link, target string) {
 		err = terminal.Open(t.settings().Terminal, args)
 	}
 	if err != nil {
-		t.report(notify.Note{Title: text.T("tray.no_terminal", target), Body: err.Error(), Click: t.opener(place.Place{View: place.Settings})})
+		t.report(notify.Note{Title: text.T("tray.no_terminal", target), Body: text.Error(err), Click: t.opener(place.Place{View: place.Settings})})
 	}
 }
 
@@ -76,7 +76,7 @@ func (t *tray) restoreOn(l *link.Link, roles []role) {
 	switch {
 	case t.ctx.Err() != nil:
 	case err != nil:
-		t.report(notify.Note{Title: on(l.Machine, text.T("tray.restore_failed")), Body: err.Error(), Click: t.opener(placeOf(roles)), Stay: true})
+		t.report(notify.Note{Title: on(l.Machine, text.T("tray.restore_failed")), Body: text.Error(err), Click: t.opener(placeOf(roles)), Stay: true})
 	case len(failed) > 0:
 		t.report(t.failureNote(failed))
 	}
@@ -118,10 +118,10 @@ func (t *tray) callRestore(l *link.Link, roles []role) ([]role, error) {
 func (t *tray) failureNote(failed []role) notify.Note {
 	var body strings.Builder
 	for _, r := range failed {
-		fmt.Fprintf(&body, "%s: %s\n", r.target(), notify.Plain(r.Reason, 250))
+		fmt.Fprintf(&body, "%s: %s\n", r.target(), notify.Plain(text.Core(r.Reason), 250))
 	}
 	if len(failed) == 1 && failed[0].Remedy != "" {
-		body.WriteString("→ " + failed[0].Remedy)
+		body.WriteString("→ " + text.Core(failed[0].Remedy))
 	}
 	return notify.Note{
 		Title: on(failed[0].link.Machine, text.N("tray.not_restored", len(failed))), Body: body.String(),

@@ -99,8 +99,8 @@ func (t *tray) machineItems(m machine, titled bool) []item {
 	items := []item{{}}
 	if m.Phase == link.Unreachable {
 		return append(items, item{label: m.title(), items: []item{
-			{label: m.Err.Cause},
-			{label: "→ " + m.Err.Next, hidden: m.Err.Next == ""},
+			{label: text.Core(m.Err.Cause)},
+			{label: "→ " + text.Core(m.Err.Next), hidden: m.Err.Next == ""},
 			{label: text.T("tray.try_again"), click: m.Retry},
 		}})
 	}

@@ -17,7 +17,7 @@ func (t *tray) offlineNote(roles []role) notify.Note {
 	l := roles[0].link
 	lines := []string{named(roles)}
 	if len(roles) == 1 {
-		lines = append(lines, roles[0].Reason)
+		lines = append(lines, text.Core(roles[0].Reason))
 	}
 	if working := where(roles, role.willWork); len(working) > 0 {
 		lines = append(lines, text.T("tray.will_work", named(working)))
@@ -33,7 +33,7 @@ func (t *tray) offlineNote(roles []role) notify.Note {
 func (t *tray) waitingNote(roles []role) notify.Note {
 	first := roles[0]
 	open := func() { t.openRole(first) }
-	n := notify.Note{Title: text.T("tray.needs_you", first.target()), Body: first.Reason, Click: open, Button: text.T("tray.open"), Press: open}
+	n := notify.Note{Title: text.T("tray.needs_you", first.target()), Body: text.Core(first.Reason), Click: open, Button: text.T("tray.open"), Press: open}
 	if len(roles) > 1 {
 		n.Title, n.Body, n.Click = text.N("tray.need_you", len(roles)), named(roles), t.opener(placeOf(roles))
 	}
@@ -42,7 +42,7 @@ func (t *tray) waitingNote(roles []role) notify.Note {
 }
 
 func (t *tray) brokenNote(m machine) notify.Note {
-	return notify.Note{Title: m.title(), Body: m.Err.Error(), Click: t.opener(place.Place{View: place.Teams, Machine: m.Machine.ID()})}
+	return notify.Note{Title: m.title(), Body: text.Error(m.Err), Click: t.opener(place.Place{View: place.Teams, Machine: m.Machine.ID()})}
 }
 
 func noticeTopic(m link.Machine, n api.Notice) string {
@@ -52,11 +52,11 @@ func noticeTopic(m link.Machine, n api.Notice) string {
 // noticeNote leads to the place of the newest notice.
 func (t *tray) noticeNote(m link.Machine, notices []api.Notice) notify.Note {
 	last := notices[len(notices)-1]
-	title, body := noticeTitle(last), last.Text
+	title, body := noticeTitle(last), noticeText(last)
 	if len(notices) > 1 {
 		title, body = text.N("tray.notices", len(notices)), ""
 		for _, n := range slices.Backward(notices) {
-			body += noticeTitle(n) + ": " + notify.Plain(n.Text, 80) + "\n"
+			body += noticeTitle(n) + ": " + notify.Plain(noticeText(n), 80) + "\n"
 		}
 	}
 	at := place.Place{View: place.Teams, Machine: m.ID(), Team: last.Team}
@@ -73,6 +73,14 @@ func (t *tray) noticeNote(m link.Machine, notices []api.Notice) notify.Note {
 		}
 	}
 	return notify.Note{Title: on(m, title), Body: body, Click: t.opener(at)}
+}
+
+// noticeText leaves an agent's words as they are.
+func noticeText(n api.Notice) string {
+	if n.Kind == api.NoticeMessage {
+		return n.Text
+	}
+	return text.Core(n.Text)
 }
 
 func noticeTitle(n api.Notice) string {

@@ -87,7 +87,7 @@ func iconFile() string {
 func (t *tray) loadPrefs() {
 	p, err := prefs.Load()
 	if err != nil {
-		t.report(notify.Note{Title: text.T("tray.bad_settings"), Body: err.Error()})
+		t.report(notify.Note{Title: text.T("tray.bad_settings"), Body: text.Error(err)})
 	}
 	t.change(func() {
 		// A file that is being edited must not cost the connections.
