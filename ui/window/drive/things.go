@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 )
 
@@ -42,17 +41,20 @@ func (u *User) Things() []Thing {
 	if root == nil {
 		root = u.Canvas().Content()
 	}
-	return collect(nil, root, fyne.Position{}, Area{Size: u.Canvas().Size()})
+	return collect(nil, root, "", fyne.Position{}, Area{Size: u.Canvas().Size()})
 }
 
-func collect(all []Thing, o fyne.CanvasObject, origin fyne.Position, clip Area) []Thing {
+func collect(all []Thing, o fyne.CanvasObject, words string, origin fyne.Position, clip Area) []Thing {
 	if !o.Visible() {
 		return all
 	}
-	t := Thing{Object: o, Area: Area{origin.Add(o.Position()), o.Size()}, Clip: clip}
+	t := Thing{Object: o, Area: Area{origin.Add(o.Position()), o.Size()}, Clip: clip, Text: words}
+	var lines map[fyne.CanvasObject]string
 	switch o := o.(type) {
-	case *canvas.Text:
-		t.Text = o.Text
+	case interface {
+		Lines() map[fyne.CanvasObject]string
+	}:
+		lines = o.Lines()
 	case interface{ Name() string }:
 		t.Name = o.Name()
 	case interface {
@@ -73,7 +75,7 @@ func collect(all []Thing, o fyne.CanvasObject, origin fyne.Position, clip Area) 
 		kids = o.Objects
 	}
 	for _, kid := range kids {
-		all = collect(all, kid, t.At, clip)
+		all = collect(all, kid, lines[kid], t.At, clip)
 	}
 	return all
 }

@@ -146,7 +146,7 @@ func (g *gallery) open(s shot, self string, p prefs.Prefs) *drive.User {
 func (g *gallery) check(u *drive.User, name string) {
 	key := regexp.MustCompile(`^(ask|do|nav|field|state|task|code|role|advice|check|phase|message|tray)\.[a-z_.]+$`)
 	for _, t := range u.Things() {
-		past := t.At.X+t.Size.Width > t.Clip.At.X+t.Clip.Size.Width+1 || t.At.X < t.Clip.At.X
+		past := t.At.X+t.Size.Width > t.Clip.At.X+t.Clip.Size.Width+3 || t.At.X < t.Clip.At.X-2
 		if key.MatchString(t.Text) || t.Text+t.Name != "" && past {
 			log.Printf("%s: %q is not translated, or lies outside", name, t.Text+t.Name)
 			g.bad++

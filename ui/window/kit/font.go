@@ -1,48 +1,29 @@
 package kit
 
 import (
+	"image"
+	"image/color"
+	"image/draw"
 	"math"
-	"runtime"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
 
 	"regroup/ui/window/look"
 )
 
+// font measures and draws a line. Fyne builds a shaper for each text and draws each letter anew, which
+// took a third of the time to open. It gets only the lines that need shaping, or have an emoji.
 type font struct {
 	size       float32
 	bold, mono bool
 }
 
 func (f font) style() fyne.TextStyle { return fyne.TextStyle{Bold: f.bold, Monospace: f.mono} }
-
-// source names the font of a text that needs no other. Without one, Fyne loads its emoji font
-// again for each style and looks through the system's, which takes most of the window's memory.
-func (f font) source(s string) fyne.Resource {
-	if strings.ContainsFunc(s, func(r rune) bool {
-		return r > 'ſ' && (r < 'Ѐ' || r > 'џ') && !strings.ContainsRune("…•–—‘’“”", r)
-	}) {
-		return nil
-	}
-	return look.Theme{}.Font(f.style())
-}
-
-// lift raises a line that begins in Chinese. Fyne takes the baseline from the first letter's font, and Linux's Noto CJK has a low one.
-func (f font) lift(s string) float32 {
-	if first, _ := utf8.DecodeRuneInString(s); runtime.GOOS == "linux" && !f.mono && unicode.Is(unicode.Han, first) {
-		return round(f.size / 8)
-	}
-	return 0
-}
-
-// shaped is the exact width of s.
-func (f font) shaped(s string) float32 {
-	size, _ := fyne.CurrentApp().Driver().RenderedTextSize(s, f.size, f.style(), f.source(s))
-	return size.Width
-}
 
 func (f font) height() float32 {
 	if f.mono {
@@ -53,27 +34,59 @@ func (f font) height() float32 {
 
 func ceil(v float32) float32 { return float32(math.Ceil(float64(v))) }
 
+// letter is where a character comes from, and its width. One with no font is Fyne's to draw.
 type letter struct {
+	from    *sfnt.Font
+	index   sfnt.GlyphIndex
+	advance float32
+}
+
+type letterKey struct {
 	font font
 	r    rune
 }
 
-// advances is used on the UI thread only.
-var advances = map[letter]float32{}
-
-// advance is a letter's width. Adding these up ignores kerning, and is a hundred times faster than shaping.
-func (f font) advance(r rune) float32 {
-	w, ok := advances[letter{f, r}]
-	if !ok {
-		w = f.shaped(string(r))
-		advances[letter{f, r}] = w
-	}
-	return w
+type stampKey struct {
+	letterKey
+	scale    float32
+	quarters fixed.Int26_6 // of a pixel, right of the grid
 }
 
+// These are used on the UI thread only.
+var (
+	letters = map[letterKey]letter{}
+	stamps  = map[stampKey]*image.Alpha{}
+	scratch sfnt.Buffer
+)
+
+// large is the size at which widths are asked for, so that their rounding does not add up.
+const large = 1024
+
+func (f font) letter(r rune) letter {
+	l, ok := letters[letterKey{f, r}]
+	if ok {
+		return l
+	}
+	if l.from, l.index = look.Letter(r, f.bold, f.mono); l.from == nil {
+		l.advance = f.byFyne(string(r))
+	} else {
+		wide, _ := l.from.GlyphAdvance(&scratch, l.index, large<<6, 0)
+		l.advance = float32(wide) / 64 * f.size / large
+	}
+	letters[letterKey{f, r}] = l
+	return l
+}
+
+func (f font) byFyne(s string) float32 { return fyne.MeasureText(s, f.size, f.style()).Width }
+
+func (f font) draws(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return f.letter(r).from == nil })
+}
+
+// width ignores kerning, so that the widths of parts add up.
 func (f font) width(s string) (w float32) {
 	for _, r := range s {
-		w += f.advance(r)
+		w += f.letter(r).advance
 	}
 	return w
 }
@@ -81,9 +94,63 @@ func (f font) width(s string) (w float32) {
 // fit returns how many bytes of s fit into width.
 func (f font) fit(s string, width float32) int {
 	for i, r := range s {
-		if width -= f.advance(r); width < -slack {
+		if width -= f.letter(r).advance; width < -slack {
 			return i
 		}
 	}
 	return len(s)
+}
+
+// shaped is the width of s as it is drawn.
+func (f font) shaped(s string) float32 {
+	if !f.draws(s) {
+		return f.byFyne(s)
+	}
+	return f.set(s, func(rune, float32) {})
+}
+
+// set tells where each letter begins, and returns where the last one ends.
+func (f font) set(s string, at func(r rune, x float32)) (x float32) {
+	var last letter
+	for _, r := range s {
+		l := f.letter(r)
+		if l.from == last.from && r < 0x500 {
+			kern, _ := l.from.Kern(&scratch, last.index, l.index, large<<6, 0)
+			x += float32(kern) / 64 * f.size / large
+		}
+		at(r, x)
+		x, last = x+l.advance, l
+	}
+	return x
+}
+
+// overhang is the room, beside a line, for letters that reach past their width.
+const overhang = 2
+
+// picture draws a line at so many pixels per point, with its capitals centred.
+func (f font) picture(s string, ink color.Color, w, h int, scale float32) image.Image {
+	const halfCapital = 0.357
+	picture, paint := image.NewRGBA(image.Rect(0, 0, w, h)), image.NewUniform(ink)
+	baseline := int(round(float32(h)/2 + f.size*halfCapital*scale))
+	f.set(s, func(r rune, x float32) {
+		quarters := int(round((x + overhang) * scale * 4))
+		stamp := f.stamp(stampKey{letterKey{f, r}, scale, fixed.Int26_6(quarters % 4)})
+		draw.DrawMask(picture, stamp.Rect.Add(image.Pt(quarters/4, baseline)), paint, image.Point{}, stamp, stamp.Rect.Min, draw.Over)
+	})
+	return picture
+}
+
+// stamp is a letter's shape, around its origin.
+func (f font) stamp(key stampKey) *image.Alpha {
+	if stamps[key] == nil {
+		if len(stamps) > 20_000 {
+			clear(stamps)
+		}
+		stamps[key] = &image.Alpha{}
+		face, _ := opentype.NewFace(f.letter(key.r).from, &opentype.FaceOptions{Size: float64(f.size * key.scale), DPI: 72})
+		if area, mask, _, _, ok := face.Glyph(fixed.Point26_6{X: key.quarters * 16}, key.r); ok {
+			stamps[key] = &image.Alpha{Pix: slices.Clone(mask.(*image.Alpha).Pix), Stride: area.Dx(), Rect: area}
+		}
+	}
+	return stamps[key]
 }

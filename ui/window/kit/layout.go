@@ -210,7 +210,7 @@ func (n inset) place(s *scene, r rect) {
 	n.kid.place(s, rect{r.x + n.left, r.y + n.top, max(0, r.w-n.left-n.right), r.h - n.top - n.bottom})
 }
 
-type fixed struct {
+type bounded struct {
 	w, h float32 // 0 leaves it to kid
 	kid  Node
 }
@@ -219,12 +219,12 @@ type fixed struct {
 func Width(w float32, n Node) Node { return Size(w, 0, n) }
 
 // Height fixes the height of n, which may be nil.
-func Height(h float32, n Node) Node { return fixed{0, h, cmp.Or[Node](n, empty{})} }
+func Height(h float32, n Node) Node { return bounded{0, h, cmp.Or[Node](n, empty{})} }
 
 // Size fixes both.
-func Size(w, h float32, n Node) Node { return rigid{fixed{w, h, cmp.Or[Node](n, empty{})}} }
+func Size(w, h float32, n Node) Node { return rigid{bounded{w, h, cmp.Or[Node](n, empty{})}} }
 
-func (n fixed) measure(width float32) fyne.Size {
+func (n bounded) measure(width float32) fyne.Size {
 	if n.w > 0 && n.h > 0 {
 		return fyne.NewSize(n.w, n.h)
 	}
@@ -232,7 +232,7 @@ func (n fixed) measure(width float32) fyne.Size {
 	return fyne.NewSize(cmp.Or(n.w, own.Width), cmp.Or(n.h, own.Height))
 }
 
-func (n fixed) place(s *scene, r rect) { n.kid.place(s, r) }
+func (n bounded) place(s *scene, r rect) { n.kid.place(s, r) }
 
 type aligned struct {
 	x, y float32

@@ -79,6 +79,12 @@ func (s *Stage) Redraw() {
 	}
 }
 
+// scale is pixels per point. The canvas's own Scale leaves out that of a Retina screen.
+func (s *Stage) scale() float32 {
+	x, _ := s.canvas.PixelCoordinateForPosition(fyne.NewPos(1000, 0))
+	return float32(x) / 1000
+}
+
 // repaint asks for a frame. Refreshing a scene would also throw its textures away.
 func (s *Stage) repaint() {
 	s.changed = false

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"image"
 	"image/color"
 	"strings"
 	"unicode"
@@ -118,7 +119,7 @@ type line struct {
 
 func (t Text) block(width float32) block {
 	if t.tail && t.font.width(t.text) > width+slack {
-		rest := t.text[t.font.fit(t.text, t.font.width(t.text)-width+t.font.advance('…')):]
+		rest := t.text[t.font.fit(t.text, t.font.width(t.text)-width+t.font.width("…")):]
 		_, size := utf8.DecodeRuneInString(rest)
 		t.text = "…" + rest[size:]
 	}
@@ -141,7 +142,7 @@ func (f font) wrap(s string, width float32, most int) block {
 		shown, taken := f.firstLine(rest, width)
 		if len(b.lines)+1 == most && taken < len(rest) {
 			head, _, _ := strings.Cut(rest, "\n")
-			shown, taken = strings.TrimRight(head[:f.fit(head, width-f.advance('…'))], " ")+"…", len(rest)
+			shown, taken = strings.TrimRight(head[:f.fit(head, width-f.width("…"))], " ")+"…", len(rest)
 		}
 		b.lines, b.width = append(b.lines, line{start, shown}), max(b.width, f.width(shown))
 		if start += taken; start == len(s) {
@@ -185,27 +186,50 @@ func (t Text) measure(width float32) fyne.Size {
 	return fyne.NewSize(min(width, ceil(b.width)), t.font.height()*float32(len(b.lines)))
 }
 
+type lineKey struct {
+	text  string
+	font  font
+	color color.NRGBA
+}
+
 func (t Text) place(s *scene, r rect) {
-	type key struct {
-		text  string
-		font  font
-		color color.NRGBA
-	}
 	b, ink := t.block(r.w), shade(t.color)
 	if t.selectable {
 		placeSelection(s, r, b, t.font)
 	}
 	for i, l := range b.lines {
 		at := rect{r.x, r.y + t.font.height()*float32(i), t.font.width(l.text), t.font.height()}
-		if l.text == "" || at.w > r.w+1 || len(b.lines) > 1 && !s.sees(at) {
+		if l.text == "" || at.w > r.w+1 || !s.sees(at) && len(b.lines) > 1 {
 			continue
 		}
-		at.y -= t.font.lift(l.text)
 		if t.centered {
 			at.x += (r.w - at.w) / 2
 		}
-		put(s, key{l.text, t.font, ink}, at, func() *canvas.Text {
-			return &canvas.Text{Text: l.text, Color: ink, TextSize: t.font.size, TextStyle: t.font.style(), FontSource: t.font.source(l.text)}
-		})
+		s.line(at, lineKey{l.text, t.font, ink})
 	}
+}
+
+func (s *scene) line(r rect, k lineKey) {
+	if !k.font.draws(k.text) {
+		put(s, k, r, func() *canvas.Text {
+			return &canvas.Text{Text: k.text, Color: k.color, TextSize: k.font.size, TextStyle: k.font.style()}
+		})
+		return
+	}
+	put(s, k, rect{round(r.x) - overhang, round(r.y), ceil(r.w) + 2*overhang, r.h}, func() *canvas.Raster {
+		return canvas.NewRaster(func(w, h int) image.Image { return k.font.picture(k.text, k.color, w, h, s.stage.scale()) })
+	})
+}
+
+// Lines tells whoever reads the screen which of the scene's objects show which words.
+func (s *scene) Lines() map[fyne.CanvasObject]string {
+	lines := map[fyne.CanvasObject]string{}
+	for key, objects := range s.kept {
+		if k, ok := key.(lineKey); ok {
+			for _, o := range objects {
+				lines[o] = k.text
+			}
+		}
+	}
+	return lines
 }
