@@ -50,16 +50,16 @@ func (c *Core) Concerned(e Event) (store.Seat, bool) {
 // Apply stores an event, and returns its seat. It returns false for one that
 // does not count: a child's, a predecessor's, or one about a session that the agent has left.
 func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
-	seat, err := c.Store.Seat(e.Ticket.Role)
-	if err != nil || !e.from(seat) {
-		return seat, false, ignoreGone(err)
-	}
 	var p progress
 	if e.Kind == harness.TurnEnded || e.Kind == harness.Quit || e.Kind == harness.Compacted {
+		seat, err := c.Store.Seat(e.Ticket.Role)
+		if err != nil || !e.from(seat) {
+			return seat, false, ignoreGone(err)
+		}
 		p = c.progress(seat.Session)
 	}
 	counts := false
-	seat, err = c.Store.Change(ctx, seat.ID, func(tx *store.Store, seat *store.Seat) error {
+	seat, err := c.Store.Change(ctx, e.Ticket.Role, func(tx *store.Store, seat *store.Seat) error {
 		if !e.from(*seat) {
 			return nil
 		}

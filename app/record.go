@@ -21,17 +21,18 @@ func (c *Core) record(ctx context.Context, v *View) error {
 		apply func(tx *store.Store, seat *store.Seat) error
 	}
 	var updates []update
+	var ids []int64
 	for _, s := range v.Seats {
 		if apply := c.difference(v, s); apply != nil {
-			updates = append(updates, update{s, apply})
+			updates, ids = append(updates, update{s, apply}), append(ids, s.ID)
 		}
 	}
 	if len(updates) == 0 {
 		return nil
 	}
-	return c.Store.Write(ctx, func(tx *store.Store) error {
+	return c.Store.ChangeMany(ctx, ids, func(change store.Changer) error {
 		for _, u := range updates {
-			seat, err := tx.Change(ctx, u.seen.ID, func(tx *store.Store, seat *store.Seat) error {
+			seat, err := change(u.seen.ID, func(tx *store.Store, seat *store.Seat) error {
 				// A hook or another command that came in between knows better.
 				if seat.Launch.ID != u.seen.Launch.ID || seat.Launch.PID != u.seen.Launch.PID || seat.SessionRow != u.seen.SessionRow {
 					return nil

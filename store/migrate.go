@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/gofrs/flock"
 	"gorm.io/gorm"
@@ -49,7 +48,7 @@ func (s *Store) migrate() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.db.Exec("PRAGMA journal_mode = WAL").Error, os.MkdirAll(filepath.Dir(s.Bell()), 0o700)); err != nil {
+	if err := errors.Join(s.db.Exec("PRAGMA journal_mode = WAL").Error, os.MkdirAll(s.Bell(), 0o700)); err != nil {
 		return err
 	}
 	return s.db.Transaction(func(tx *gorm.DB) error {

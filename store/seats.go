@@ -2,10 +2,9 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
-	"reflect"
-
-	"gorm.io/gorm"
+	"sort"
 )
 
 // Seats returns every seat, oldest first.
@@ -15,7 +14,7 @@ func (s *Store) Seats() ([]Seat, error) { return s.seats("1") }
 func (s *Store) TeamSeats(teamID int64) ([]Seat, error) { return s.seats("r.team_id = ?", teamID) }
 
 // Seat returns a role's seat, or ErrNotFound.
-func (s *Store) Seat(roleID int64) (Seat, error) { return one(s.seats("r.id = ?", roleID)) }
+func (s *Store) Seat(roleID int64) (Seat, error) { return onlyRow(s.seats("r.id = ?", roleID)) }
 
 // SeatsByID returns the seats of those roles that exist.
 func (s *Store) SeatsByID(ids []int64) ([]Seat, error) {
@@ -27,105 +26,89 @@ func (s *Store) SeatsByID(ids []int64) ([]Seat, error) {
 
 // SeatNamed returns the seat of team/role, or ErrNotFound.
 func (s *Store) SeatNamed(team, role string) (Seat, error) {
-	return one(s.seats("t.name = ? AND r.name = ?", team, role))
+	return onlyRow(s.seats("t.name = ? AND r.name = ?", team, role))
 }
 
 // SeatOf returns the seat whose current session that is, or ErrNotFound.
 func (s *Store) SeatOf(harness, key string) (Seat, error) {
-	return one(s.seats("s.key = ? AND s.harness = ?", key, harness))
+	return onlyRow(s.seats("s.key = ? AND s.harness = ?", key, harness))
 }
 
 // SeatsRunBy returns the seats whose launch has one of these pids in this boot.
 func (s *Store) SeatsRunBy(boot string, pids []int) ([]Seat, error) {
-	return s.seats("l.boot = ? AND l.pid IN ?", boot, pids)
-}
-
-func one(seats []Seat, err error) (Seat, error) {
-	if err != nil {
-		return Seat{}, err
-	}
-	if len(seats) == 0 {
-		return Seat{}, ErrNotFound
-	}
-	return seats[0], nil
-}
-
-// One statement gives one consistent picture, and scanning it by hand spares
-// every hook and status the cost of GORM reflecting on four models.
-const seatQuery = `SELECT
-r.id, r.team_id, r.name, r.duty, r.reports_to, r.handoff_file, r.intent, r.harness, r.home, r.dir, r.model, r.args, r.wrapper,
-r.repo, r.branch, r.binary, r.path, r.env, r.secrets, r.stray, r.last_model, r.last_mode, r.session_row,
-r.problem_code, r.problem_cause, r.problem_next, r.action_text, r.action_token, r.action_boot, r.action_pid, r.action_start,
-t.id, t.name, t.auto_restore, t.resume_after_limit, t.paused,
-ifnull(s.id, 0), ifnull(s.role_id, 0), ifnull(s.harness, ''), ifnull(s.home, ''), ifnull(s.key, ''), ifnull(s.dir, ''), ifnull(s.worktree, ''),
-ifnull(s.fork_of, ''), ifnull(s.mark, ''), ifnull(s.talked, 0), ifnull(s.cut_off, 0), ifnull(s.turn, 0), ifnull(s.since, 0),
-ifnull(l.id, 0), ifnull(l.role_id, 0), ifnull(l.kind, ''), ifnull(l.created, 0), ifnull(l.boot, ''), ifnull(l.pid, 0), ifnull(l.start, 0),
-ifnull(l.agent_pid, 0), ifnull(l.agent_start, 0), ifnull(l.pane, ''), ifnull(l.verified, 0), ifnull(l.astray, 0), ifnull(l.state, ''),
-ifnull(l.quit, 0), ifnull(l.ended, 0)
-FROM roles r JOIN teams t ON t.id = r.team_id LEFT JOIN sessions s ON s.id = r.session_row LEFT JOIN launches l ON l.role_id = r.id
-WHERE `
-
-// seats leaves out each team's Layout and Drill.
-func (s *Store) seats(where string, args ...any) ([]Seat, error) {
-	rows, err := s.db.Raw(seatQuery+where+" ORDER BY r.id", args...).Rows()
-	if err != nil {
+	// Every command asks, and for the user's there is none, which this finds out sooner.
+	ids, err := collect(s, func(rows *sql.Rows, id *int64) error { return rows.Scan(id) }, "SELECT role_id FROM launches WHERE boot = ? AND pid IN ?", boot, pids)
+	if len(ids) == 0 {
 		return nil, err
 	}
-	defer rows.Close()
-	var seats []Seat
-	for rows.Next() {
-		var seat Seat
-		r, t, s, l := &seat.Role, &seat.Team, &seat.Session, &seat.Launch
-		if err := rows.Scan(
-			&r.ID, &r.TeamID, &r.Name, &r.Duty, &r.ReportsTo, &r.HandoffFile, &r.Intent, &r.Harness, &r.Home, &r.Dir, &r.Model, &r.Args, &r.Wrapper,
-			&r.Repo, &r.Branch, &r.Binary, &r.Path, &r.Env, &r.Secrets, &r.Stray, &r.LastModel, &r.LastMode, &r.SessionRow,
-			&r.Problem.Code, &r.Problem.Cause, &r.Problem.Next, &r.Action.Text, &r.Action.Token, &r.Action.Boot, &r.Action.PID, &r.Action.Start,
-			&t.ID, &t.Name, &t.AutoRestore, &t.ResumeAfterLimit, &t.Paused,
-			&s.ID, &s.RoleID, &s.Harness, &s.Home, &s.Key, &s.Dir, &s.Worktree, &s.ForkOf, &s.Mark, &s.Talked, &s.CutOff, &s.Turn, &s.Since,
-			&l.ID, &l.RoleID, &l.Kind, &l.Created, &l.Boot, &l.PID, &l.Start,
-			&l.AgentPID, &l.AgentStart, &l.Pane, &l.Verified, &l.Astray, &l.State, &l.Quit, &l.Ended,
-		); err != nil {
-			return nil, err
-		}
-		seats = append(seats, seat)
-	}
-	return seats, rows.Err()
+	return s.seats("r.id IN ? AND l.boot = ? AND l.pid IN ?", ids, boot, pids)
 }
+
+func (s *Store) seats(where string, args ...any) ([]Seat, error) {
+	var seat Seat
+	into := seat.fields()
+	return collect(s, func(rows *sql.Rows, row *Seat) error {
+		err := rows.Scan(into...)
+		*row = seat
+		return err
+	}, seatQuery()+where+" ORDER BY r.id", args...)
+}
+
+// Changer is Change inside ChangeMany.
+type Changer func(roleID int64, change func(tx *Store, seat *Seat) error) (Seat, error)
 
 // Change reads a seat afresh in a transaction, and saves what change does to
 // its role, session and launch. A Launch with ID 0 and a Kind replaces the last
 // one. Assign new lists rather than editing them in place.
-func (s *Store) Change(ctx context.Context, roleID int64, change func(tx *Store, seat *Seat) error) (Seat, error) {
-	var seat Seat
-	err := s.Write(ctx, func(tx *Store) error {
-		before, err := tx.Seat(roleID)
-		if err != nil {
-			return err
-		}
-		seat = before
-		if err := change(tx, &seat); err != nil {
-			return err
-		}
-		return tx.save(before, &seat)
+func (s *Store) Change(ctx context.Context, roleID int64, change func(tx *Store, seat *Seat) error) (seat Seat, err error) {
+	err = s.ChangeMany(ctx, []int64{roleID}, func(changer Changer) (err error) {
+		seat, err = changer(roleID, change)
+		return err
 	})
 	return seat, err
 }
 
-func (s *Store) save(before Seat, seat *Seat) error {
-	var errs []error
-	keep := func(result *gorm.DB) { errs = append(errs, result.Error) }
-	if !reflect.DeepEqual(before.Role, seat.Role) {
-		keep(s.db.Save(&seat.Role))
+// ChangeMany reads the seats at once in a transaction, in which do may change each of them one time.
+func (s *Store) ChangeMany(ctx context.Context, roleIDs []int64, do func(Changer) error) error {
+	return s.Write(ctx, func(tx *Store) error {
+		seats, err := tx.SeatsByID(roleIDs)
+		if err != nil {
+			return err
+		}
+		return do(func(roleID int64, change func(*Store, *Seat) error) (Seat, error) {
+			i := sort.Search(len(seats), func(i int) bool { return seats[i].ID >= roleID })
+			if i == len(seats) || seats[i].ID != roleID {
+				return Seat{}, ErrNotFound
+			}
+			seat := seats[i]
+			err := change(tx, &seat)
+			if err == nil {
+				err = tx.save(&seats[i], &seat)
+			}
+			return seat, err
+		})
+	})
+}
+
+func (s *Store) save(before, seat *Seat) error {
+	errs := []error{s.update("roles", before.ID, before.Role.columns(), seat.Role.columns())}
+	switch {
+	case seat.Session.ID == 0:
+	// Sit gives a new turn, and has written the row since it was read.
+	case seat.Session.ID == before.Session.ID && seat.Session.Turn == before.Session.Turn:
+		errs = append(errs, s.update("sessions", seat.Session.ID, before.Session.columns(), seat.Session.columns()))
+	default:
+		errs = append(errs, s.db.Save(&seat.Session).Error)
 	}
-	if seat.Session.ID != 0 && seat.Session != before.Session {
-		keep(s.db.Save(&seat.Session))
+	if seat.Launch.ID != 0 {
+		return errors.Join(append(errs, s.update("launches", seat.Launch.ID, before.Launch.columns(), seat.Launch.columns()))...)
 	}
-	if before.Launch.ID != 0 && seat.Launch.ID == 0 {
-		keep(s.db.Delete(&Launch{}, before.Launch.ID))
+	if before.Launch.ID != 0 {
+		errs = append(errs, s.db.Exec("DELETE FROM launches WHERE id = ?", before.Launch.ID).Error)
 	}
-	if seat.Launch.Kind != "" && seat.Launch != before.Launch {
+	if seat.Launch.Kind != "" {
 		seat.Launch.RoleID = seat.ID
-		keep(s.db.Save(&seat.Launch))
+		errs = append(errs, s.db.Create(&seat.Launch).Error)
 	}
 	return errors.Join(errs...)
 }
@@ -157,9 +140,9 @@ func (s *Store) Sessions(roleID int64) ([]Session, error) {
 	return sessions, err
 }
 
-// PastSessions returns, by role, the ids of the sessions that it has left, the latest first.
-func (s *Store) PastSessions() (map[int64][]string, error) {
-	rows, err := s.db.Raw("SELECT s.role_id, s.key FROM sessions s JOIN roles r ON r.id = s.role_id WHERE s.id != r.session_row ORDER BY s.turn DESC").Rows()
+// PastSessions returns, for each of these roles, the ids of the sessions that it has left, the latest first.
+func (s *Store) PastSessions(roleIDs []int64) (map[int64][]string, error) {
+	rows, err := s.db.Raw("SELECT s.role_id, s.key FROM sessions s JOIN roles r ON r.id = s.role_id WHERE r.id IN ? AND s.id != r.session_row ORDER BY s.turn DESC", roleIDs).Rows()
 	if err != nil {
 		return nil, err
 	}

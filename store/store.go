@@ -25,6 +25,8 @@ type Store struct {
 	path string
 	file os.FileInfo
 	inTx bool
+
+	patience time.Duration
 }
 
 // Open opens or creates the database at path, and brings its format up to date.
@@ -56,7 +58,7 @@ func connect(path string, patience time.Duration) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	return &Store{db: db, path: path, file: file}, nil
+	return &Store{db: db, path: path, file: file, patience: patience}, nil
 }
 
 // Close releases the database.
@@ -74,7 +76,12 @@ func (s *Store) Write(ctx context.Context, change func(tx *Store) error) error {
 	if s.inTx {
 		return change(s)
 	}
-	err := s.db.WithContext(context.WithoutCancel(ctx)).Transaction(func(db *gorm.DB) error {
+	leave, err := s.queue()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	err = s.db.WithContext(context.WithoutCancel(ctx)).Transaction(func(db *gorm.DB) error {
 		tx := &Store{db: db, path: s.path, inTx: true}
 		if s.Replaced() {
 			return ErrReplaced
@@ -102,14 +109,25 @@ func (s *Store) reconnect() {
 	}
 }
 
-// Bell is the file that is written after each commit. The database's own files
-// change before a commit can be read, so they are no use for waking readers.
-func (s *Store) Bell() string { return filepath.Join(filepath.Dir(s.path), "bell", "changed") }
+// Bell is the folder in which a file is written after each commit. The database's own
+// files change before a commit can be read, so they are no use for waking readers.
+func (s *Store) Bell() string { return filepath.Join(filepath.Dir(s.path), "bell") }
+
+func (s *Store) bellFile() string { return filepath.Join(s.Bell(), "changed") }
+
+// Rung returns when the Bell last rang.
+func (s *Store) Rung() (time.Time, error) {
+	info, err := os.Stat(s.bellFile())
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
+}
 
 // Ring wakes those who watch the Bell.
 func (s *Store) Ring() {
 	// A missed ring only delays readers until their next poll.
-	if f, err := os.OpenFile(s.Bell(), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+	if f, err := os.OpenFile(s.bellFile(), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
 		_, _ = f.Write([]byte{1})
 		_ = f.Close()
 	}

@@ -2,22 +2,20 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 )
 
-// Teams returns every team, by name.
-func (s *Store) Teams() ([]Team, error) {
-	var teams []Team
-	err := s.db.Order("name").Find(&teams).Error
-	return teams, err
+func (s *Store) teams(rest string, args ...any) ([]Team, error) {
+	return collect(s, func(rows *sql.Rows, t *Team) error { return rows.Scan(fields(t.columns())...) },
+		"SELECT "+selection("", new(Team).columns())+" FROM teams "+rest, args...)
 }
 
+// Teams returns every team, by name.
+func (s *Store) Teams() ([]Team, error) { return s.teams("ORDER BY name") }
+
 // TeamNamed returns a team, or ErrNotFound.
-func (s *Store) TeamNamed(name string) (Team, error) {
-	var team Team
-	err := s.db.Take(&team, "name = ?", name).Error
-	return team, err
-}
+func (s *Store) TeamNamed(name string) (Team, error) { return onlyRow(s.teams("WHERE name = ?", name)) }
 
 // EnsureTeam returns the team of that name, and creates it if it is new.
 func (s *Store) EnsureTeam(ctx context.Context, name string) (Team, error) {
@@ -76,6 +74,12 @@ func (s *Store) Line(role Role) (above string, below []string, err error) {
 		}
 	}
 	return above, below, rows.Err()
+}
+
+// Above returns the names of a role and of those above it, nearest first. For the user there are none.
+func (s *Store) Above(roleID int64) ([]string, error) {
+	return collect(s, func(rows *sql.Rows, name *string) error { return rows.Scan(name) }, `WITH RECURSIVE line(name, next) AS (
+SELECT name, reports_to FROM roles WHERE id = ? UNION SELECT r.name, r.reports_to FROM line JOIN roles r ON r.id = line.next) SELECT name FROM line`, roleID)
 }
 
 // CreateRole stores a new role, and sets its ID.

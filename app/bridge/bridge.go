@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -116,16 +115,8 @@ func answer(ctx context.Context, c *app.Core, ops map[string]op, line []byte) ap
 
 // feed sends the status at the start, and whenever it has changed.
 func (b *bridge) feed(ctx context.Context, restart func() error) {
-	rung, longest := make(chan struct{}, 1), poll
-	files := host.WatchFiles(func() {
-		select {
-		case rung <- struct{}{}:
-		default:
-		}
-	})
-	if files == nil || files.Add(filepath.Dir(b.c.Store.Bell())) != nil {
-		longest = time.Second
-	}
+	bell := host.NewBell(b.c.Store.Bell())
+	defer bell.Close()
 	upgraded := b.c.Outdated()
 	var last []byte
 	var checked time.Time
@@ -150,11 +141,6 @@ func (b *bridge) feed(ctx context.Context, restart func() error) {
 			b.c.EnsureWatcher()
 		}
 		_ = host.Pause(ctx, min(2*time.Since(began), 200*time.Millisecond))
-		select {
-		case <-rung:
-			stored = true
-		case <-time.After(longest):
-			stored = false
-		}
+		stored = bell.Wait(ctx, poll)
 	}
 }

@@ -42,15 +42,15 @@ func (r *run) launch(ctx context.Context, verdicts []verdict) error {
 	if len(jobs) == 0 {
 		return nil
 	}
-	if err := r.c.Store.Write(ctx, func(tx *store.Store) error { return r.commit(ctx, tx, jobs) }); err != nil {
+	if err := r.c.Store.ChangeMany(ctx, roleIDs(jobs), func(change store.Changer) error { return r.commit(change, jobs) }); err != nil {
 		return err
 	}
 	return r.spawn(ctx, jobs)
 }
 
-func (r *run) commit(ctx context.Context, tx *store.Store, jobs []*job) error {
+func (r *run) commit(change store.Changer, jobs []*job) error {
 	for _, j := range jobs {
-		seat, err := tx.Change(ctx, j.seat.ID, func(tx *store.Store, seat *store.Seat) error {
+		seat, err := change(j.seat.ID, func(tx *store.Store, seat *store.Seat) error {
 			if !r.Hold.Has(*seat) || seat.Intent != store.Run || seat.SessionRow != j.seat.SessionRow {
 				return errOvertaken
 			}

@@ -52,13 +52,13 @@ type run struct {
 // Start brings the roles' agents up, leads first, and returns when each has an
 // outcome. A role that another process is starting is waited for, and taken
 // over if that process ends. Cancelling ctx leaves the agents that have begun.
-func Start(ctx context.Context, c *app.Core, roleIDs []int64, options Options) (api.Outcomes, error) {
+func Start(ctx context.Context, c *app.Core, roles []int64, options Options) (api.Outcomes, error) {
 	r := &run{c: c, Options: options, own: options.Hold == nil, began: time.Now()}
 	if r.own {
 		r.Hold = c.NewHold()
 		defer r.Hold.End(ctx)
 	}
-	for _, id := range roleIDs {
+	for _, id := range roles {
 		r.jobs = append(r.jobs, &job{seat: store.Seat{Role: store.Role{ID: id}}})
 	}
 	err := r.drive(ctx)
@@ -74,11 +74,7 @@ func Start(ctx context.Context, c *app.Core, roleIDs []int64, options Options) (
 
 func (r *run) drive(ctx context.Context) error {
 	for active := time.Now(); ; {
-		var open []int64
-		for _, j := range r.in(watching, launched) {
-			open = append(open, j.seat.ID)
-		}
-		v, err := r.c.ObserveRoles(ctx, open...)
+		v, err := r.c.ObserveRoles(ctx, roleIDs(r.in(watching, launched))...)
 		if err != nil {
 			return err
 		}
@@ -105,6 +101,14 @@ func (r *run) drive(ctx context.Context) error {
 
 func (r *run) in(phases ...phase) []*job {
 	return slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return !slices.Contains(phases, j.phase) })
+}
+
+func roleIDs(jobs []*job) []int64 {
+	ids := make([]int64, len(jobs))
+	for i, j := range jobs {
+		ids[i] = j.seat.ID
+	}
+	return ids
 }
 
 func (r *run) tell(j *job, step string) {
@@ -171,9 +175,9 @@ func (r *run) takeUp(ctx context.Context, v *app.View) error {
 		return nil
 	}
 	var taken []*job
-	err := r.c.Store.Write(ctx, func(tx *store.Store) error {
+	err := r.c.Store.ChangeMany(ctx, roleIDs(free), func(change store.Changer) error {
 		for _, j := range free {
-			seat, err := tx.Change(ctx, j.seat.ID, func(_ *store.Store, seat *store.Seat) error {
+			seat, err := change(j.seat.ID, func(_ *store.Store, seat *store.Seat) error {
 				if seat.Launch != j.seat.Launch || seat.Intent != j.seat.Intent {
 					return errOvertaken
 				}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -20,42 +19,39 @@ type report struct {
 	View *app.View
 	// Roles leads from a role's id to its entry in Status.
 	Roles map[int64]*api.Role
+	ids   []int64
 }
 
 // Of observes a role, a team or with "" all that the caller may reach.
 func Of(ctx context.Context, c *app.Core, request api.Target) (api.Status, error) {
-	team, role := app.Split(request.Target)
-	if role != "" {
-		if _, err := c.Seat(request.Target); err != nil {
-			return api.Status{}, err
-		}
-	}
-	v, err := c.Observe(ctx, team)
+	v, err := c.Observe(ctx, request.Target)
 	if err != nil {
 		return api.Status{}, err
 	}
 	r := &report{Status: api.Status{Teams: []api.Team{}, Watcher: c.WatcherRuns()}, View: v, Roles: map[int64]*api.Role{}}
-	if err := r.addTeams(c, team); err != nil {
+	for _, s := range v.Seats {
+		r.ids = append(r.ids, s.ID)
+	}
+	if err := r.addTeams(c, request.Target); err != nil {
 		return api.Status{}, err
 	}
 	err = errors.Join(addSessions(c, r), addWork(c, r), addHandoff(c, r))
-	if role != "" && len(r.Teams) == 1 {
-		r.Teams[0].Roles = slices.DeleteFunc(r.Teams[0].Roles, func(r api.Role) bool { return r.Name != role })
-	}
 	return r.Status, err
 }
 
-func (r *report) addTeams(c *app.Core, only string) error {
-	teams, err := c.Store.Teams()
-	if err != nil {
-		return err
-	}
-	past, err := c.Store.PastSessions()
-	if err != nil {
-		return err
-	}
+func (r *report) addTeams(c *app.Core, target string) error {
+	only, role := app.Split(target)
+	teams, teamsErr := c.Store.Teams()
+	past, pastErr := c.Store.PastSessions(r.ids)
 	socket, err := c.Paths.Socket("tmux")
-	if err != nil {
+	// The tree begins at the user, or at the one role that was asked for.
+	var top int64
+	var line []string
+	if role != "" && err == nil {
+		top = r.View.Seats[0].ReportsTo
+		line, err = c.Store.Above(top)
+	}
+	if err := errors.Join(teamsErr, pastErr, err); err != nil {
 		return err
 	}
 	below := map[post][]*app.Seen{}
@@ -65,13 +61,14 @@ func (r *report) addTeams(c *app.Core, only string) error {
 	}
 	var unseated []api.Team
 	for _, t := range teams {
-		seats := tree(below, post{team: t.ID}, "", 0)
+		seats := tree(below, post{t.ID, top}, cmp.Or(line...), len(line))
 		if only != "" && t.Name != only || c.Caller != nil && t.ID != c.Caller.TeamID || t.Name == api.Unseated && len(seats) == 0 {
 			continue
 		}
 		team := api.Team{Name: t.Name, Roles: make([]api.Role, len(seats)), AutoRestore: t.AutoRestore, ResumeAfterLimit: t.ResumeAfterLimit, Paused: t.Paused}
-		// A team that has had no drill has no text there.
-		_ = json.Unmarshal([]byte(t.Drill), &team.LastDrill)
+		if t.Drill != "" {
+			_ = json.Unmarshal([]byte(t.Drill), &team.LastDrill)
+		}
 		for i, s := range seats {
 			team.Roles[i] = s.role(socket, past[s.ID])
 			r.Roles[s.ID] = &team.Roles[i]

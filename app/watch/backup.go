@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"maps"
-	"os"
 	"time"
 
 	"regroup/app"
@@ -30,7 +29,7 @@ func (b *backup) keep(_ context.Context, v *app.View) (time.Duration, error) {
 		seated[s.ID] = s.SessionRow
 	}
 	// File times are coarse, so a commit just before the backup counts as after it.
-	if rung, err := os.Stat(b.c.Store.Bell()); err == nil && rung.ModTime().Before(last.Add(-50*time.Millisecond)) && time.Since(last) > 0 {
+	if rung, err := b.c.Store.Rung(); err == nil && rung.Before(last.Add(-50*time.Millisecond)) && time.Since(last) > 0 {
 		b.seated = seated
 		return 0, nil
 	}

@@ -57,17 +57,17 @@ func Serve(ctx context.Context, c *app.Core, unlessRunning bool) error {
 	if err != nil {
 		return err
 	}
-	defer alarm.close()
+	defer alarm.Close()
 
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
 	var inboxes []chan *app.View
-	for _, duty := range slices.Concat(ownDuties(c, alarm.ring), sessionsDuties(c), workDuties(c), handoffDuties(c)) {
+	for _, duty := range slices.Concat(ownDuties(c, alarm.Ring), sessionsDuties(c), workDuties(c), handoffDuties(c)) {
 		inbox := make(chan *app.View, 1)
 		inboxes = append(inboxes, inbox)
-		running.Go(func() { duty.run(ctx, c, inbox, alarm.ring) })
+		running.Go(func() { duty.run(ctx, c, inbox, alarm.Ring) })
 	}
 	return observe(ctx, c, alarm, inboxes)
 }
@@ -101,7 +101,7 @@ func observe(ctx context.Context, c *app.Core, alarm *alarm, inboxes []chan *app
 		}
 		// However busy the agents are, looking takes at most a fifth of a core.
 		_ = host.Pause(ctx, max(rest, min(4*time.Since(began), 400*time.Millisecond)))
-		alarm.wait(ctx, next)
+		alarm.Wait(ctx, next)
 	}
 	return nil
 }

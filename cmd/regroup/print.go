@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/mattn/go-runewidth"
+	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 
 	"regroup/app"
@@ -91,7 +91,7 @@ func (t table) lines() []string {
 			if row[i].text = oneLine(row[i].text); i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], runewidth.StringWidth(row[i].text))
+			widths[i] = max(widths[i], uniseg.StringWidth(row[i].text))
 		}
 	}
 	lines := make([]string, len(t))
@@ -100,7 +100,7 @@ func (t table) lines() []string {
 		for i, c := range row {
 			line.WriteString(paint(c.colour, c.text))
 			if widths[i] > 0 {
-				line.WriteString(strings.Repeat(" ", widths[i]-runewidth.StringWidth(c.text)+2))
+				line.WriteString(strings.Repeat(" ", widths[i]-uniseg.StringWidth(c.text)+2))
 			}
 		}
 		lines[n] = strings.TrimRight(line.String(), " ")
@@ -119,7 +119,16 @@ func oneLine(text string) string {
 }
 
 // clip shortens a text to a width on screen.
-func clip(text string, width int) string { return runewidth.Truncate(oneLine(text), width, "…") }
+func clip(text string, width int) string {
+	if text = oneLine(text); uniseg.StringWidth(text) <= width {
+		return text
+	}
+	end := 0
+	for letters := uniseg.NewGraphemes(text); letters.Next() && letters.Width() < width; width -= letters.Width() {
+		_, end = letters.Positions()
+	}
+	return text[:end] + "…"
+}
 
 // short writes a path under the user's folder with ~.
 func short(c *app.Core, path string) string {

@@ -30,6 +30,11 @@ func project(home, dir string) string {
 	if real, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = real
 	}
+	return projectAt(home, dir)
+}
+
+// projectAt is project for a folder whose path has no links in it.
+func projectAt(home, dir string) string {
 	var name []byte
 	for _, unit := range utf16.Encode([]rune(dir)) {
 		if (unit < '0' || unit > '9') && (unit < 'a' || unit > 'z') && (unit < 'A' || unit > 'Z') {
@@ -70,6 +75,15 @@ func (h *Harness) locate(ref harness.Ref) (string, error) {
 	}
 	h.paths.Store(ref, found)
 	return found, nil
+}
+
+// locateRunning is locate for an agent that works in dir, whose folder it tries first: a home may have hundreds.
+func (h *Harness) locateRunning(ref harness.Ref, dir string) string {
+	path := filepath.Join(projectAt(ref.Home, dir), ref.Session+extension)
+	if !isSession(ref.Session) || !exists(path) {
+		path, _ = h.locate(ref)
+	}
+	return path
 }
 
 // stored is locate for a session that must have a transcript.

@@ -63,7 +63,7 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 func (h *Harness) settled(ref harness.Ref, e entry) (end ending) {
 	deadline := time.UnixMilli(min(e.StatusAt, time.Now().UnixMilli())).Add(flushTime)
 	for {
-		if path, _ := h.locate(ref); path != "" {
+		if path := h.locateRunning(ref, e.Dir); path != "" {
 			end, _ = h.ending(path)
 		}
 		at := end.at.UnixMilli()

@@ -144,7 +144,11 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 			}
 		}
 		o := harness.Opened{PID: pid, Session: e.Session}
-		if args, ok := commandLine(ps, pid); ok && o.Session == "" && (len(ps.Environ(pid)) == 0 || sameFile(h.homeOf(ps, pid), home)) {
+		if o.Session != "" {
+			open = append(open, o)
+			continue
+		}
+		if args, ok := commandLine(ps, pid); ok && (len(ps.Environ(pid)) == 0 || sameFile(h.homeOf(ps, pid), home)) {
 			if o, err = h.opening(ps, home, pid, parseArgs(args)); err != nil {
 				return nil, err
 			}
