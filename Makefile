@@ -1,6 +1,6 @@
 # Bare `make` lists the targets.
 .DEFAULT_GOAL := help
-.PHONY: help build core run test test-tools build-tools lint demo bench screenshots latest-harnesses clean
+.PHONY: help build core run test test-tools race build-tools lint demo bench screenshots latest-harnesses clean
 
 CACHE     ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/regroup-test
 HARNESSES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 opencode-ai@1.19.5
@@ -34,6 +34,9 @@ test-tools: ## Install what the tests need
 
 test: test-tools ## Run every test, in a sandbox, with no API key
 	go test -timeout 30m -parallel 3 ./...
+
+race: test-tools ## Run the tests with the race detector, in Regroup's own processes too; takes RUN
+	go test -race -timeout 60m -parallel 3 -run '$(or $(RUN),.)' ./...
 
 # Compiling it takes minutes, so conda-forge's build is taken where micromamba is at hand.
 $(LINT):

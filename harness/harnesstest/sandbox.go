@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -110,13 +111,20 @@ func enter(programs []Program) error {
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("%w (the tests need unprivileged user namespaces: see docs/development.md)", err)
 	}
-	return cmd.Wait()
+	err = cmd.Wait()
+	if Racing() {
+		return cmp.Or(races(root), err)
+	}
+	return err
 }
 
 // build compiles into the checkout, where an unchanged program is not linked
 // again, and gives this run its own copy.
 func build(root, bin string, programs []Program) error {
 	out := filepath.Join(root, "bin", "test")
+	if Racing() {
+		out += "-race"
+	}
 	if err := errors.Join(os.MkdirAll(out, 0o755), os.MkdirAll(bin, 0o755)); err != nil {
 		return err
 	}
@@ -127,9 +135,16 @@ func build(root, bin string, programs []Program) error {
 	defer func() { _ = lock.Unlock() }()
 	for _, p := range programs {
 		built := filepath.Join(out, p.Name)
-		compile := exec.Command("go", "build", "-o", built, p.Package)
+		var flags []string
+		if Racing() && (p == Core || p == Desktop) {
+			var err error
+			if flags, err = raceFlags(root, out, p); err != nil {
+				return err
+			}
+		}
+		compile := exec.Command("go", slices.Concat([]string{"build", "-o", built}, flags, []string{p.Package})...)
 		compile.Dir, compile.Env = root, append(os.Environ(), "CGO_ENABLED=0")
-		if p.Cgo {
+		if p.Cgo || flags != nil {
 			compile.Env = append(compile.Env, "CGO_ENABLED=1")
 		}
 		for _, cmd := range []*exec.Cmd{compile, exec.Command("cp", built, bin)} {

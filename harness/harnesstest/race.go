@@ -1,0 +1,41 @@
+//go:build linux
+
+package harnesstest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+)
+
+// Racing reports whether the tests run under the race detector. Regroup's programs then do too.
+func Racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func raceFolder(root string) string { return filepath.Join(root, "bin", "races") }
+
+// raceFlags returns what `go build` needs to make a program that reports its races into raceFolder.
+func raceFlags(root, out string, p Program) ([]string, error) {
+	overlay, _ := json.Marshal(struct{ Replace map[string]string }{map[string]string{
+		filepath.Join(root, p.Package, "racelog.go"): filepath.Join(root, "harness", "harnesstest", "testdata", "racelog.go"),
+	}})
+	file := filepath.Join(out, "overlay.json")
+	return []string{"-race", "-overlay", file, "-ldflags", fmt.Sprintf("-X %q", "main.raceFolder="+raceFolder(root))},
+		errors.Join(os.MkdirAll(raceFolder(root), 0o755), os.WriteFile(file, overlay, 0o644))
+}
+
+// races returns the reports that the programs have left, and removes them.
+func races(root string) (err error) {
+	reports, _ := filepath.Glob(filepath.Join(raceFolder(root), "*"))
+	for _, report := range reports {
+		text, _ := os.ReadFile(report)
+		err = errors.Join(err, fmt.Errorf("%s:\n%s", filepath.Base(report), text), os.Remove(report))
+	}
+	return err
+}
