@@ -126,7 +126,11 @@ func create(ctx context.Context, c *app.Core, seat store.Seat, login harness.Env
 	if err != nil {
 		return "", err
 	}
-	key, err := c.Harnesses.Get(seat.Harness).Create(ctx, setup)
+	h := c.Harnesses.Get(seat.Harness)
+	key, err := h.Create(ctx, setup)
+	for try := 1; err != nil && clashed(err.Error()) && try < mostClashes; try++ {
+		key, err = h.Create(ctx, setup)
+	}
 	if err != nil {
 		return "", api.Errorf(api.CodeExited, "%s could not make a session: %v", seat.Harness, err).Then("check that it starts by hand in %s", seat.Dir)
 	}

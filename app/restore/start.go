@@ -33,6 +33,7 @@ type job struct {
 	note     string // what was done besides starting
 	willWork string
 	since    time.Time
+	clashes  int
 	env      harness.Env // the login shell's, with the secrets that are lent to it
 	envPipe  *envPipe
 	outcome  api.Outcome

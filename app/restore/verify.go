@@ -80,13 +80,24 @@ func paneEnded(v *app.View, s *app.Seen) bool {
 // are for the caller only: a wrapper may print anything, so they are not stored.
 func (r *run) exited(ctx context.Context, j *job, v *app.View) error {
 	why := api.Errorf(api.CodeExited, "its agent ended before it had opened the session").Then("read its last screen: regroup attach %s", j.seat.Target())
-	o := outcome(j.seat, api.Failed, why)
-	if words := r.lastWords(ctx, v, j.seat.ID); words != "" {
+	o, words := outcome(j.seat, api.Failed, why), r.lastWords(ctx, v, j.seat.ID)
+	if j.clashes++; clashed(words) && j.clashes < mostClashes {
+		j.envPipe.close()
+		j.phase = watching
+		return nil
+	}
+	if words != "" {
 		o.Reason += ": " + words
 	}
 	r.settle(j, o)
 	return r.giveUp(ctx, j, app.AsProblem(why))
 }
+
+const mostClashes = 4
+
+// clashed reports whether a harness gave up because another process had its SQLite file at that
+// instant, as OpenCode does when several start at once. It has opened nothing, so it can start again.
+func clashed(words string) bool { return strings.Contains(words, "database is locked") }
 
 func (r *run) lastWords(ctx context.Context, v *app.View, roleID int64) string {
 	panes, _ := v.Panes()
