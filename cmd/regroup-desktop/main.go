@@ -78,8 +78,6 @@ func windowMain(at place.Place) error {
 	} else if !claimed {
 		return instance.Ask(at.String())
 	}
-	p, _ := prefs.Load() // the tray tells of a file that cannot be read
-	text.Use(p.Language)
 	next := make(chan place.Place)
 	go func() {
 		for request := range instance.Requests {

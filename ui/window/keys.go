@@ -46,7 +46,7 @@ func (w *Window) shortcuts() []shortcut {
 		{fyne.KeyR, "restore.offline", w.offerRestore},
 		{fyne.KeyJ, "keys.next", w.openNext},
 		{fyne.KeySlash, "keys.title", w.showKeys},
-		{fyne.KeyW, "keys.close", w.Window.Close},
+		{fyne.KeyW, "keys.close", w.leave},
 	}
 }
 

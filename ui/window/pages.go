@@ -44,10 +44,10 @@ func (w *Window) turn() {
 	if key.View != place.Role {
 		key.Role = ""
 	}
-	page, seen := w.pages[key]
+	page, seen := w.Pages[key]
 	if !seen {
 		page = w.open(key)
-		w.pages[key] = page
+		w.Pages[key] = page
 	}
 	w.shown, w.page = w.At, page
 	if page.OnShow != nil {
@@ -58,13 +58,13 @@ func (w *Window) turn() {
 func (w *Window) open(at place.Place) desk.Page {
 	switch at.View {
 	case desk.TeamView:
-		return teams.Team(w.Desk, at)
+		return teams.Team(w.Desk)
 	case place.Role:
-		return roles.New(w.Desk, at)
+		return roles.New(w.Desk)
 	case place.Board:
-		return board.New(w.Desk, at)
+		return board.New(w.Desk)
 	case place.Messages:
-		return messages.New(w.Desk, at)
+		return messages.New(w.Desk)
 	case place.Sessions:
 		return sessions.New(w.Desk, at)
 	case desk.HealthView:
@@ -120,7 +120,7 @@ func (w *Window) connections() kit.Node {
 			if m.Link.Machine.Kind == link.Local {
 				title = text.T("machine.lost")
 			}
-			strips = append(strips, kit.Box{Fill: look.WarnWash, Kid: desk.Notice(look.Alert, look.Warn, title, desk.Sentence(m.Err.Error()), again)})
+			strips = append(strips, kit.Box{Fill: look.WarnWash, Kid: desk.Notice(look.Alert, look.Warn, title, desk.Capital(text.Error(m.Err)), again)})
 		case link.Asleep:
 			again.Label = text.T("machine.wake")
 			strips = append(strips, kit.Box{Fill: look.Well, Kid: desk.Notice(look.Machine, look.Muted, text.T("machine.asleep", m.Name()), text.T("machine.asleep.hint"), again)})

@@ -38,7 +38,7 @@ func (w *Window) sidebar() kit.Node {
 		if wide {
 			head = kit.Pad(0, 8, w.machineHead(m))
 		}
-		teams = append(teams, kit.If(len(m.Status.Teams) > 0 || len(w.Machines) > 1, kit.Inset(12, 0, 4, 0, head)))
+		teams = append(teams, kit.If(len(m.Status.Teams) > 0 || wide && len(w.Machines) > 1, kit.Inset(12, 0, 4, 0, head)))
 		for _, t := range m.Teams() {
 			teams = append(teams, kit.Item{Key: t.Key(), Height: 32, Draw: func() kit.Node {
 				chosen := w.At.Machine == m.ID() && w.At.Team == t.Name

@@ -13,7 +13,9 @@ import (
 	"regroup/ui/link"
 	"regroup/ui/place"
 	"regroup/ui/prefs"
+	"regroup/ui/text"
 	"regroup/ui/window/desk"
+	_ "regroup/ui/window/hush"
 	"regroup/ui/window/kit"
 	"regroup/ui/window/settings"
 )
@@ -32,7 +34,6 @@ type Window struct {
 
 	stop  context.CancelFunc
 	icon  fyne.Resource
-	pages map[place.Place]desk.Page
 	shown place.Place
 	page  desk.Page
 	// goneSince is when the place that is shown was first found missing.
@@ -44,7 +45,7 @@ type Window struct {
 // New makes the window, at a place. The caller shows it.
 func New(app fyne.App, first place.Place, o Options) *Window {
 	ctx, stop := context.WithCancel(context.Background())
-	w := &Window{stop: stop, icon: fyne.NewStaticResource("regroup.png", assets.IconApp.PNG()), pages: map[place.Place]desk.Page{}}
+	w := &Window{stop: stop, icon: fyne.NewStaticResource("regroup.png", assets.IconApp.PNG())}
 	app.SetIcon(w.icon)
 	w.Desk = desk.New(ctx, app.NewWindow("Regroup"), o.Post)
 	w.Window.SetPadded(false)
@@ -65,6 +66,10 @@ func New(app fyne.App, first place.Place, o Options) *Window {
 	least := fyne.NewSize(760, 520)
 	w.Stage = kit.NewStage(w.Window.Canvas(), least, w.draw)
 	w.bindKeys()
+	w.Window.SetCloseIntercept(func() {
+		w.leave()
+		w.Redraw()
+	})
 	w.Visit(first)
 	size := fyne.NewSize(1120, 720)
 	if p.WindowWidth > 0 {
@@ -100,6 +105,22 @@ func (w *Window) Visit(at place.Place) {
 	case at.View != "":
 		w.Go(at)
 	}
+}
+
+// leave closes the window, and asks first where that would lose typing.
+func (w *Window) leave() {
+	for at, page := range w.Pages {
+		if page.Unsaved != nil && page.Unsaved() {
+			w.Go(at)
+			w.Ask(desk.Form{Title: text.T("ask.close"), Detail: text.T("ask.discard.detail"), Confirm: text.T("ask.close.yes"), Danger: true,
+				Submit: func(done func(error)) {
+					done(nil)
+					w.Window.Close()
+				}})
+			return
+		}
+	}
+	w.Window.Close()
 }
 
 // Close remembers the window's size and leaves the bridges, which finish what they were asked.

@@ -8,7 +8,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"regroup/app/api"
-	"regroup/ui/place"
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
@@ -20,7 +19,6 @@ const pageSize = 30
 
 type board struct {
 	d       *desk.Desk
-	at      place.Place
 	team    desk.Team
 	role    string // the filter
 	columns []*column
@@ -37,9 +35,9 @@ type column struct {
 	limit int
 }
 
-// New is the board of a place's team.
-func New(d *desk.Desk, at place.Place) desk.Page {
-	b := &board{d: d, at: at, comments: map[int64]*kit.Input{}}
+// New is the board of a team.
+func New(d *desk.Desk) desk.Page {
+	b := &board{d: d, comments: map[int64]*kit.Input{}}
 	for _, state := range api.TaskStates {
 		b.columns = append(b.columns, &column{state: state, limit: pageSize})
 	}
@@ -51,14 +49,14 @@ func New(d *desk.Desk, at place.Place) desk.Page {
 }
 
 func (b *board) draw() kit.Node {
-	b.team, _ = b.d.Team(b.at)
+	b.team, _ = b.d.Team(b.d.At)
 	if len(b.moves) == 0 {
 		b.revision = b.team.On.Revision
 	}
 	total, loaded := 0, true
 	var problem *api.Error
 	for _, c := range b.columns {
-		total += c.Get(b.d, b.team.On, api.OpTasks, api.TaskQuery{Team: b.at.Team, State: c.state, Role: b.role, Limit: c.limit}, b.revision).Total
+		total += c.Get(b.d, b.team.On, api.OpTasks, api.TaskQuery{Team: b.d.At.Team, State: c.state, Role: b.role, Limit: c.limit}, b.revision).Total
 		if loaded = loaded && c.Loaded; c.Err != nil {
 			problem = c.Err
 		}
@@ -132,7 +130,7 @@ func (b *board) open(id int64) {
 	if b.picked = id; b.comments[id] == nil {
 		b.comments[id] = &kit.Input{}
 	}
-	show(b.d, b.at, id, b.comments[id])
+	show(b.d, id, b.comments[id])
 }
 
 // find returns a task's column and row, or -1.

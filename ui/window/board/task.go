@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"regroup/app/api"
-	"regroup/ui/place"
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
@@ -16,14 +15,14 @@ import (
 )
 
 // show opens a task, with its history and its messages.
-func show(d *desk.Desk, at place.Place, id int64, comment *kit.Input) {
+func show(d *desk.Desk, id int64, comment *kit.Input) {
 	var (
 		detail  desk.Query[api.ID, api.TaskDetail]
 		log     desk.Query[api.MessageQuery, api.Messages]
 		problem *api.Error
 		sending bool
 	)
-	m := d.Machine(at.Machine)
+	at, m := d.At, d.Machine(d.At.Machine)
 	change := func(c api.TaskChange) {
 		c.ID, sending = id, true
 		desk.Order(d, m, api.OpSetTask, c, func(err error) {
@@ -77,7 +76,7 @@ func activity(history []api.TaskEvent, messages []api.Message) kit.Node {
 	}
 	var entries []entry
 	for _, e := range history {
-		entries = append(entries, entry{e.At, look.Person, desk.Who(e.By), e.Change, e.Comment})
+		entries = append(entries, entry{e.At, look.Person, desk.Who(e.By), text.Core(e.Change), e.Comment})
 	}
 	for _, m := range messages {
 		entries = append(entries, entry{m.At, look.Message, desk.Who(m.From), desk.To(m.To), m.Text})

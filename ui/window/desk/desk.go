@@ -4,12 +4,14 @@ package desk
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"fyne.io/fyne/v2"
 
+	"regroup/app/api"
 	"regroup/ui/link"
 	"regroup/ui/place"
 	"regroup/ui/prefs"
@@ -24,13 +26,15 @@ const (
 	HealthView place.View = "health"
 )
 
-// Page is a view at one place. It keeps what was typed into it while other pages are shown.
+// Page is the view at the desk's place. It keeps what was typed into it while other pages are shown.
 type Page struct {
 	Draw func() kit.Node
 	// These may be nil. OnShow is called on each visit; OnNew and OnFind answer their shortcuts.
 	OnShow, OnNew, OnFind func()
 	// OnKey gets the plain keys that nothing else used, and OnArrow the arrows with Ctrl.
 	OnKey, OnArrow func(fyne.KeyName)
+	// Unsaved, which may be nil too, reports whether closing the window would lose typing.
+	Unsaved func() bool
 }
 
 // Desk is the state of the window.
@@ -40,6 +44,8 @@ type Desk struct {
 	Prefs    prefs.Prefs
 	Machines []*Machine
 	At       place.Place
+	// Pages are those that were shown, by their place.
+	Pages map[place.Place]Page
 	// Post runs a function on the UI thread. It is safe from any goroutine.
 	Post func(func())
 
@@ -53,7 +59,7 @@ type Desk struct {
 
 // New makes a desk whose calls end with ctx. The caller sets its Stage.
 func New(ctx context.Context, w fyne.Window, post func(func())) *Desk {
-	d := &Desk{Window: w, ctx: ctx, beats: map[time.Duration]bool{}, saves: make(chan struct{})}
+	d := &Desk{Window: w, Pages: map[place.Place]Page{}, ctx: ctx, beats: map[time.Duration]bool{}, saves: make(chan struct{})}
 	close(d.saves)
 	d.Post = func(do func()) {
 		if ctx.Err() == nil {
@@ -86,7 +92,44 @@ func (d *Desk) Changed() {
 func (d *Desk) CatchUp() {
 	if d.stale.Swap(false) {
 		for _, m := range d.Machines {
+			before := m.roles
 			m.update()
+			d.followRenames(m, before)
+		}
+	}
+}
+
+// followRenames finds the roles that are gone while a new one has their session.
+func (d *Desk) followRenames(m *Machine, before []Role) {
+	for _, old := range before {
+		if _, stays := d.Role(old.Place()); stays || old.Session == "" {
+			continue
+		}
+		for _, r := range m.Roles(func(r Role) bool { return r.Session == old.Session }) {
+			if team, stays := d.Team(old.Place()); !stays && r.Name == old.Name && old.Team != api.Unseated {
+				d.Moved(place.Place{Machine: m.ID(), Team: old.Team}, r.Place())
+			} else if team.Name == r.Team {
+				d.Moved(old.Place(), r.Place())
+			}
+		}
+	}
+}
+
+// Moved takes the window, and what was typed into the pages of a team or a role, to its new name.
+func (d *Desk) Moved(from, to place.Place) {
+	moved := func(at place.Place) place.Place {
+		if at.Machine == from.Machine && at.Team == from.Team && (from.Role == "" || at.Role == from.Role) {
+			if at.Team = to.Team; from.Role != "" {
+				at.Role = to.Role
+			}
+		}
+		return at
+	}
+	d.At = moved(d.At)
+	for at, page := range maps.Clone(d.Pages) {
+		if now := moved(at); now != at {
+			delete(d.Pages, at)
+			d.Pages[now] = page
 		}
 	}
 }

@@ -2,7 +2,6 @@ package desk
 
 import (
 	"slices"
-	"strings"
 
 	"regroup/app/api"
 	"regroup/ui/link"
@@ -70,25 +69,6 @@ func (m *Machine) Name() string {
 
 // Known reports whether the machine's status can be believed.
 func (m *Machine) Known() bool { return m.Phase == link.Connected || m.Phase == link.Asleep }
-
-// Short writes a path of the machine with ~ for its home.
-func (m *Machine) Short(path string) string {
-	if rest, ok := strings.CutPrefix(path+"/", m.home+"/"); ok && m.home != "" {
-		return strings.TrimSuffix("~/"+rest, "/")
-	}
-	return path
-}
-
-// Long undoes Short, and takes a relative path from the home.
-func (m *Machine) Long(path string) string {
-	if path == "" || strings.HasPrefix(path, "/") || m.home == "" {
-		return path
-	}
-	if path == "~" {
-		return m.home
-	}
-	return m.home + "/" + strings.TrimPrefix(path, "~/")
-}
 
 // Teams returns the machine's teams.
 func (m *Machine) Teams() []Team {

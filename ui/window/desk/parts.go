@@ -27,7 +27,7 @@ func Sheet(key string, width float32, parts ...kit.Node) kit.Node {
 // Section is content under a small heading, with actions beside it.
 func Section(title string, body kit.Node, actions ...kit.Node) kit.Node {
 	head := kit.Row(8, kit.Grow(kit.Body(title).Bold()), kit.Rigid(kit.Row(8, actions...)))
-	return kit.Column(8, kit.Pad(0, 2, head), body)
+	return kit.Column(8, head, body)
 }
 
 // List is rows on a card.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -45,15 +46,14 @@ type entry struct {
 }
 
 func (p *picker) open() {
-	start := p.m.home
-	if p.m.Link.Machine.Kind == link.WSL {
-		start = `\\wsl$\` + p.m.Name() + filepath.FromSlash(start)
-	}
-	p.enter(start)
-	p.d.Show(560, text.T("picker.title"), p.draw)
+	p.enter("~")
+	p.d.Show(500, text.T("picker.title"), p.draw)
 }
 
 func (p *picker) enter(dir string) {
+	if dir = p.m.long(dir); p.m.Link.Machine.Kind == link.WSL && runtime.GOOS == "windows" && strings.HasPrefix(dir, "/") && !strings.HasPrefix(dir, "//") {
+		dir = `\\wsl$\` + p.m.Name() + filepath.FromSlash(dir)
+	}
 	Work(p.d, func(context.Context) ([]entry, error) { return list(dir, p.ending) }, func(entries []entry, err error) {
 		if p.problem = api.AsError(err); err == nil {
 			p.dir, p.entries = filepath.Clean(dir), entries
@@ -82,11 +82,9 @@ func list(dir, ending string) ([]entry, error) {
 
 // pick ends with the machine's own name for a path.
 func (p *picker) pick(path string) {
-	Work(p.d, func(context.Context) (string, error) { return p.m.Link.Machine.Path(path) }, func(path string, err error) {
-		if p.problem = api.AsError(err); err == nil {
-			p.into.Set(p.m.Short(path))
-			p.close()
-		}
+	p.d.WithPaths(p.m, []*string{&path}, func(err error) { p.problem = api.AsError(err) }, func() {
+		p.into.Set(p.m.Short(path))
+		p.close()
 	})
 }
 
@@ -109,7 +107,7 @@ func (p *picker) draw(closeIt func()) kit.Node {
 	up := kit.Button{Label: text.T("picker.up"), Icon: look.Send, IconOnly: true, OnTap: func() { p.enter(filepath.Dir(p.dir)) }}
 	windows := kit.Button{Label: text.T("picker.windows"), Style: kit.Quiet, OnTap: func() { p.enter(os.Getenv("USERPROFILE")) }}
 	choose := kit.Button{Label: text.T("picker.choose"), Style: kit.Primary, Disabled: p.path.Trimmed() == "", OnTap: func() { p.pick(p.path.Trimmed()) }}
-	return kit.Height(420, kit.Pad(14, Margin, kit.Column(10,
+	return kit.Height(370, kit.Pad(14, Margin, kit.Column(10,
 		kit.Row(8, up, kit.Grow(kit.Field{Input: &p.path, Placeholder: text.T("field.folder"), OnSubmit: func() { p.enter(p.path.Trimmed()) }})),
 		kit.Grow(listing), Problem(p.problem),
 		kit.Row(8, kit.If(p.m.Link.Machine.Kind == link.WSL, windows), kit.Spring(), kit.Button{Label: text.T("do.cancel"), OnTap: closeIt}, kit.If(p.ending == "", choose)))))

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"regroup/app/api"
 	"regroup/ui/text"
@@ -70,10 +72,10 @@ func TaskSign(state api.TaskState) Sign {
 	return s
 }
 
-// Why says in a few words, in the user's language, why the role is in its state.
+// Why says in a few words why the role is in its state.
 func (r Role) Why() string {
 	why := Sentence(r.Reason)
-	if key := "code." + string(r.Code); text.Has(key) && (text.Current() != "en" || r.Failed()) {
+	if key := "code." + string(r.Code); text.Has(key) && (r.Failed() || text.Current() != "en" && text.Core(r.Reason) == r.Reason) {
 		why = text.T(key)
 	}
 	if !r.ResetAt.IsZero() && r.State == api.Limited {
@@ -94,24 +96,44 @@ func (r Role) Fill() (float32, look.Color) {
 	return part, look.Accent
 }
 
-// Percent writes a part of 1.
-func Percent(part float32) string { return strconv.Itoa(int(min(part, 1)*100+0.5)) + "%" }
+// Percent writes a part of 1 that is not nothing.
+func Percent(part float32) string { return atLeastOne(int(min(part, 1)*100+0.5)) + "%" }
 
 // Thousands writes a count of tokens.
-func Thousands(n int) string { return strconv.Itoa((n+500)/1000) + "k" }
+func Thousands(n int) string { return atLeastOne((n+500)/1000) + "k" }
+
+func atLeastOne(n int) string {
+	if n == 0 {
+		return "<1"
+	}
+	return strconv.Itoa(n)
+}
 
 // Number writes a task's id.
 func Number(id int64) string { return "#" + strconv.FormatInt(id, 10) }
 
-// Sentence begins a text of the core's with a capital, unless it begins with a name or a path.
-func Sentence(s string) string {
+// Sentence says a text of the core's in the user's language, and with a capital.
+func Sentence(s string) string { return Capital(text.Core(s)) }
+
+// Capital begins a sentence with one, unless it begins with a name or a path.
+func Capital(s string) string {
 	word, _, _ := strings.Cut(s, " ")
 	word = strings.TrimRight(word, ":,")
 	programs := []string{"", "tmux", "ssh", "git", "regroup", "claude", "codex", "opencode"}
-	if slices.Contains(programs, word) || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+	if slices.Contains(programs, word) || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) }) {
 		return s
 	}
-	return strings.ToUpper(s[:1]) + s[1:]
+	first, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToUpper(first)) + s[size:]
+}
+
+// Elide shortens a long name in its middle, since names that are alike differ at either end.
+func Elide(name string) string {
+	const kept = 12
+	if all := []rune(name); len(all) > 2*kept+4 {
+		return string(all[:kept]) + "…" + string(all[len(all)-kept:])
+	}
+	return name
 }
 
 // Who names the sender or receiver of something.
@@ -156,7 +178,7 @@ func Names(names []string) string {
 		if ok && team == last {
 			name = role
 		} else if ok {
-			name, gap = team+": "+role, "; "
+			name, gap = Elide(team)+": "+role, "; "
 		}
 		if last = team; i > 0 {
 			list += gap

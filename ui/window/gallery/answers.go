@@ -4,25 +4,26 @@ import "regroup/app/api"
 
 const looseSession = "Why does the nightly export time out?"
 
-const screen = `› Take the refund task. A retried request must return the first result.
+// screen has ‹ and ‹› for the escapes that set a colour and end it.
+const screen = `‹36m›‹› Take the refund task. A retried request must return the first result.
 
 • Explored
-  └ Read refund.go, gateway/client.go
-    Search request_id in migrations
+  └ ‹36mRead‹› refund.go, gateway/client.go
+    ‹36mSearch‹› request_id in migrations
 
-• Edited refund.go (+14 -3)
-    41 +    if done, ok := s.byRequest(ctx, r.OrderID, r.RequestID); ok {
-    42 +        return done, nil
-    43 +    }
+• Edited refund.go (‹32m+14‹› ‹31m-3‹›)
+    ‹2m41‹› ‹32m+    if done, ok := s.byRequest(ctx, r.OrderID, r.RequestID); ok {‹›
+    ‹2m42‹› ‹32m+        return done, nil‹›
+    ‹2m43‹› ‹32m+    }‹›
 
-• Ran go test ./refund -run TestRefundRetry
-  └ --- FAIL: TestRefundRetry/two_at_once (0.02s)
+‹31m•‹› Ran go test ./refund -run TestRefundRetry
+  └ ‹31m--- FAIL: TestRefundRetry/two_at_once‹› ‹2m(0.02s)‹›
         refund_test.go:88: 2 refunds, want 1
 
 • Two requests both miss the lookup. The index has to decide, so I will
   insert first and read the stored result on a conflict.
 
-• Working (38s • esc to interrupt)`
+• Working ‹2m(38s • esc to interrupt)‹›`
 
 const handoffText = `## Goal
 A retried refund returns the first result. Done when TestRefundRetry passes.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 
 	"regroup/app/api"
 	"regroup/ui/window/desk"
@@ -50,7 +51,7 @@ func (s *sample) answer(r api.Request, out *json.Encoder) any {
 		return api.Recap{Teams: []api.TeamRecap{{Team: "shop", Doing: s.in(api.Doing), Blocked: s.in(api.Blocked), CutOff: []string{"api"}}}}
 	}
 	return map[string]any{
-		api.OpScreen.Name: api.Text{Text: screen}, api.OpBrief.Name: api.Text{Text: handoffText},
+		api.OpScreen.Name: api.Text{Text: strings.NewReplacer("‹›", "\x1b[m", "‹", "\x1b[").Replace(screen)}, api.OpBrief.Name: api.Text{Text: handoffText},
 		api.OpHandoff.Name: handoff(), api.OpHandoffHistory.Name: api.HandoffVersions{Versions: []api.HandoffVersion{handoff().HandoffVersion}},
 		api.OpSessions.Name: sessions(), api.OpHistory.Name: api.Sessions{Sessions: sessions().Sessions[:3]}, api.OpTurns.Name: turns(),
 		api.OpDoctor.Name: findings(), api.OpHarnesses.Name: harnesses(), api.OpConfig.Name: api.Config{VaultMB: 2048, KeepAwake: true},

@@ -123,7 +123,7 @@ func Segments(value string, options []Option, onPick func(value string)) Node {
 	return Rigid(Box{Fill: look.Well, Radius: 8, Kid: Pad(2, 2, Row(2, Each(options, func(o Option) Node {
 		label, back := Body(o.Label).In(look.Muted), Box{Radius: 6}
 		if o.Value == value {
-			label, back.Fill, back.Line = label.In(look.Ink), look.Raised, look.Line
+			label, back.Fill, back.Line = label.In(look.Ink), look.Knob, look.Line
 		}
 		back.Kid = Press{Name: o.Label, Radius: 6, OnTap: func() { onPick(o.Value) }, Kid: Pad(4, 11, label)}
 		return back

@@ -78,6 +78,26 @@ func FitCode(s string, width, least float32) float32 {
 	return max(least, min(f.size, float32(int(f.size*width/max(widest, 1)))))
 }
 
+// Span is a part of a line in one colour.
+type Span struct {
+	Text  string
+	Color look.Color
+}
+
+// Spans is a line of code in several colours. It ends in … where it is cut short.
+func Spans(size float32, spans []Span) Node {
+	return Height(Code("").Sized(size).font.height(), drawing(func(s *scene, r rect) {
+		for _, span := range spans {
+			t := Code(span.Text).Sized(size).In(span.Color)
+			t.place(s, r)
+			taken := t.font.width(plain(span.Text, true))
+			if r.x, r.w = r.x+taken, r.w-taken; r.w <= 0 {
+				return
+			}
+		}
+	}))
+}
+
 // plain makes control and direction characters visible, so that nothing in a text can hide or reorder the rest.
 func plain(s string, oneLine bool) string {
 	return strings.Map(func(r rune) rune {

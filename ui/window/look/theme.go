@@ -4,7 +4,11 @@ package look
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"image/color"
+	"math"
+	"strconv"
+	"strings"
 	"sync"
 
 	"fyne.io/fyne/v2"
@@ -33,6 +37,7 @@ const (
 	Side        Color = "side"
 	Card        Color = "card"
 	Well        Color = "well"
+	Knob        Color = "knob"
 	Edge        Color = "edge"
 	Muted       Color = "muted"
 	Chosen      Color = "chosen"
@@ -61,16 +66,18 @@ func shades(name Color) (light, dark uint32) {
 		return 0xffffffff, 0x1e1f26ff
 	case Well:
 		return 0x14163c0c, 0xffffff0a
+	case Knob:
+		return 0xffffffff, 0x2f313bff
 	case Ink:
 		return 0x1c1d24ff, 0xececf1ff
 	case Muted:
 		return 0x5c5f6eff, 0xa0a3b1ff
 	case Faint, theme.ColorNameDisabled:
-		return 0x747888ff, 0x818494ff
+		return 0x696d7dff, 0x898c9cff
 	case Line:
-		return 0xe6e6ebff, 0x272830ff
+		return 0xe6e6ebff, 0x2b2c35ff
 	case Edge:
-		return 0xd5d6deff, 0x363843ff
+		return 0xd5d6deff, 0x3a3c48ff
 	case Hover:
 		return 0x14163c0d, 0xffffff0f
 	case Chosen:
@@ -112,7 +119,24 @@ func shades(name Color) (light, dark uint32) {
 	case theme.ColorNameScrollBar:
 		return 0x14163c40, 0xffffff38
 	}
+	if hex, ok := strings.CutPrefix(string(name), "#"); ok {
+		c, _ := strconv.ParseUint(hex+"ff", 16, 32)
+		return uint32(c), uint32(c)
+	}
 	return 0, 0
+}
+
+// OnScreen is a terminal's colour, lightened until it can be read on Screen.
+func OnScreen(c color.NRGBA) Color {
+	for luminance(c) < 0.22 {
+		c.R, c.G, c.B = c.R+(255-c.R)/12, c.G+(255-c.G)/12, c.B+(255-c.B)/12
+	}
+	return Color(fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
+}
+
+func luminance(c color.NRGBA) float64 {
+	linear := func(v uint8) float64 { return math.Pow((float64(v)/255+0.055)/1.055, 2.4) }
+	return 0.2126*linear(c.R) + 0.7152*linear(c.G) + 0.0722*linear(c.B)
 }
 
 // Theme is Regroup's Fyne theme. Mode is "light", "dark", or empty to follow the system.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"regroup/app/api"
-	"regroup/ui/place"
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
@@ -17,7 +16,6 @@ const width = 860
 
 type page struct {
 	d    *desk.Desk
-	at   place.Place
 	team desk.Team
 
 	search kit.Input
@@ -35,12 +33,13 @@ type page struct {
 	sent    int64
 }
 
-// New is the messages of a place's team. A visit that names a role addresses the composer to it.
-func New(d *desk.Desk, at place.Place) desk.Page {
-	p := &page{d: d, at: at, shown: &log{}, unfolded: map[int64]bool{}, reasons: map[int64]string{}}
+// New is the messages of a team. A visit that names a role addresses the composer to it.
+func New(d *desk.Desk) desk.Page {
+	p := &page{d: d, shown: &log{}, unfolded: map[int64]bool{}, reasons: map[int64]string{}}
 	p.wanted = p.shown
 	return desk.Page{
 		Draw: p.draw, OnNew: func() { d.Focus(&p.draft) }, OnFind: func() { d.Focus(&p.search) },
+		Unsaved: func() bool { return p.draft.Trimmed() != "" && !p.sending },
 		OnShow: func() {
 			if d.Focus(&p.draft); d.At.Role != "" {
 				p.to = new(d.At.Role)
@@ -50,8 +49,8 @@ func New(d *desk.Desk, at place.Place) desk.Page {
 }
 
 func (p *page) draw() kit.Node {
-	p.team, _ = p.d.Team(p.at)
-	filter := api.MessageQuery{Team: p.at.Team, Role: p.role, Words: p.search.Trimmed()}
+	p.team, _ = p.d.Team(p.d.At)
+	filter := api.MessageQuery{Team: p.team.Name, Role: p.role, Words: p.search.Trimmed()}
 	if filter != p.wanted.filter && !p.wanted.newest.Asking() {
 		p.wanted = &log{filter: filter}
 	}
@@ -107,7 +106,7 @@ func (p *page) message(m api.Message, width float32) kit.Node {
 		who := kit.Row(6, kit.Body(desk.Who(m.From)).Bold(), kit.Small(desk.To(m.To)), kit.Rigid(kit.Small(desk.Clock(m.At)).In(look.Faint)),
 			kit.If(m.Note, kit.Rigid(kit.Chip(look.Note, text.T("messages.note"), look.Muted))),
 			kit.If(m.Task != 0, kit.Rigid(kit.Chip(look.Board, desk.Number(m.Task), look.Muted))))
-		who = kit.Row(6, who, kit.If(waits(m), kit.Small(p.reasons[m.ID]).In(look.Faint).OrNothing()))
+		who = kit.Row(6, who, kit.If(waits(m), kit.Small(text.Core(p.reasons[m.ID])).In(look.Faint).OrNothing()))
 		cancel := kit.Button{Label: text.T("messages.cancel"), Compact: true, Style: kit.Quiet,
 			OnTap: func() { desk.Order(p.d, p.team.On, api.OpCancel, api.ID{ID: m.ID}, p.d.Fail) }}
 		all := kit.Button{Label: text.T("messages.all"), Compact: true, OnTap: func() { p.unfolded[m.ID] = true }}
@@ -131,7 +130,7 @@ func delivery(state api.MessageState) kit.Node {
 	}
 }
 
-// recipient is a role, or empty for all. It is the lead until the user chooses.
+// recipient is a role, or empty for all. It is the lead until the user chooses or types, and never changes under a draft.
 func (p *page) recipient() string {
 	if p.to != nil {
 		return *p.to
@@ -147,12 +146,13 @@ func (p *page) composer() kit.Node {
 	note := kit.Check(text.T("messages.as_note"), p.note, kit.Small(text.T("messages.as_note")), func(on bool) { p.note = on })
 	send := kit.Button{Label: text.T("messages.send"), Icon: look.Send, Style: kit.Primary, Disabled: p.draft.Trimmed() == "" || p.sending, OnTap: p.send}
 	return kit.Pad(12, desk.Margin, kit.Narrow(width, kit.Column(8,
-		kit.Field{Input: &p.draft, Lines: 3, Placeholder: text.T("messages.write", desk.Chord("Enter")), OnSubmit: p.send},
+		kit.Field{Input: &p.draft, Lines: 3, Placeholder: text.T("messages.write", desk.Chord("Enter")), OnSubmit: p.send,
+			OnChange: func() { p.to = new(p.recipient()) }},
 		kit.Row(8, kit.Rigid(kit.Small(text.T("messages.recipient"))), kit.Width(160, to), note, kit.Spring(), send))))
 }
 
 func (p *page) send() {
-	message := api.NewMessage{To: p.at.Team, Text: p.draft.Trimmed(), Note: p.note}
+	message := api.NewMessage{To: p.team.Name, Text: p.draft.Trimmed(), Note: p.note}
 	if message.Text == "" || p.sending {
 		return
 	}

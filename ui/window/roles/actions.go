@@ -67,7 +67,9 @@ func Remove(d *desk.Desk, m *desk.Machine, target string) {
 }
 
 // Dismiss asks, and forgets the offline roles that were started by hand.
-func Dismiss(d *desk.Desk, m *desk.Machine) { confirm(d, m, "dismiss", api.OpDismiss, api.Unseated) }
+func Dismiss(d *desk.Desk, m *desk.Machine) {
+	confirm(d, m, "dismiss_all", api.OpDismiss, api.Unseated)
+}
 
 // Restart asks, and starts the agents of a team or a role again in their sessions.
 func Restart(d *desk.Desk, m *desk.Machine, target string) {
@@ -92,12 +94,11 @@ func Rename(d *desk.Desk, at place.Place) {
 		Submit: func(done func(error)) {
 			to := name.Trimmed()
 			desk.Order(d, m, api.OpRename, api.Rename{From: prefix + old, To: prefix + to}, func(err error) {
-				if err == nil && d.At.Machine == at.Machine && d.At.Team == at.Team {
-					if at.Role == "" {
-						d.At.Team = to
-					} else if d.At.Role == at.Role {
-						d.At.Role = to
+				if now := at; err == nil {
+					if now.Role = to; at.Role == "" {
+						now.Team = to
 					}
+					d.Moved(at, now)
 				}
 				done(err)
 			})

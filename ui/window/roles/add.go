@@ -51,13 +51,20 @@ func Add(d *desk.Desk, m *desk.Machine, team string) {
 			return
 		}
 		role.Target, role.Duty = teamName.Trimmed()+"/"+name.Trimmed(), duty.Trimmed()
-		role.Dir, role.Model = m.Long(dir.Trimmed()), model.Trimmed()
-		desk.Call(d, m, api.OpAdd, role, func(out api.Outcomes, err error) {
-			done(err)
-			Report(d, out, nil)
-		})
+		order, m := role, m
+		order.Dir, order.Model = dir.Trimmed(), model.Trimmed()
+		d.WithPaths(m, []*string{&order.Dir}, done, func() { desk.Call(d, m, api.OpAdd, order, started(d, done)) })
 	}
+	m.Harnesses.Expire()
 	d.Ask(form)
+}
+
+// started ends a form that starts agents, and tells of those that failed.
+func started(d *desk.Desk, done func(error)) func(api.Outcomes, error) {
+	return func(out api.Outcomes, err error) {
+		done(err)
+		Report(d, out, nil)
+	}
 }
 
 // superior offers whom a role can report to.
@@ -86,10 +93,8 @@ func Up(d *desk.Desk, m *desk.Machine) {
 		},
 		Ready: func() bool { return file.Trimmed() != "" },
 		Submit: func(done func(error)) {
-			desk.Call(d, m, api.OpUp, api.TeamFile{Path: m.Long(file.Trimmed())}, func(out api.Outcomes, err error) {
-				done(err)
-				Report(d, out, nil)
-			})
+			order, m := api.TeamFile{Path: file.Trimmed()}, m
+			d.WithPaths(m, []*string{&order.Path}, done, func() { desk.Call(d, m, api.OpUp, order, started(d, done)) })
 		},
 	})
 }

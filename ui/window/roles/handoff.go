@@ -20,7 +20,8 @@ type handoff struct {
 	editing, saving bool
 	draft           kit.Input
 	// begunOn is the newest version when the editor opened.
-	begunOn int
+	begunOn   int
+	begunWith string
 }
 
 func (h *handoff) draw(d *desk.Desk, r desk.Role) kit.Node {
@@ -37,7 +38,7 @@ func (h *handoff) draw(d *desk.Desk, r desk.Role) kit.Node {
 		return desk.Waiting(h.shown.Err)
 	}
 	edit := kit.Button{Label: text.T("handoff.edit"), OnTap: func() {
-		h.editing, h.begunOn = true, newest
+		h.editing, h.begunOn, h.begunWith = true, newest, shown.Markdown
 		h.draft.Set(shown.Markdown)
 		d.Focus(&h.draft)
 	}}
@@ -55,7 +56,11 @@ func (h *handoff) draw(d *desk.Desk, r desk.Role) kit.Node {
 	pick := kit.Choice(text.T("handoff.version"), strconv.Itoa(h.version), options, func(v string) { h.version, _ = strconv.Atoi(v) })
 	brief := kit.Button{Label: text.T("handoff.briefing"), Style: kit.Quiet, OnTap: func() { showBriefing(d, r) }}
 	remarks := func(g look.Glyph, c look.Color, key string, lines []string) kit.Node {
-		return kit.If(len(lines) > 0, desk.Callout(g, c, text.T(key), "• "+strings.Join(lines, "\n• ")))
+		said := ""
+		for _, line := range lines {
+			said += "\n• " + text.Core(line)
+		}
+		return kit.If(said != "", desk.Callout(g, c, text.T(key), strings.TrimSpace(said)))
 	}
 	about := desk.Dots("v"+strconv.Itoa(shown.Version), desk.Who(shown.By), d.Ago(shown.At), r.HandoffFile)
 	var mark kit.Node
@@ -103,21 +108,25 @@ func outline(markdown string) kit.Node {
 	return kit.Column(14, parts...)
 }
 
+func (h *handoff) unsaved() bool { return h.editing && h.draft.Text() != h.begunWith }
+
 func (h *handoff) editor(d *desk.Desk, r desk.Role, newest int) kit.Node {
 	save := func() {
 		if h.saving {
 			return
 		}
+		sent := h.draft.Text()
 		h.saving = true
-		desk.Call(d, r.On, api.OpWriteHandoff, api.NewHandoff{Target: r.Target(), Markdown: h.draft.Text()}, func(saved api.Handoff, err error) {
+		desk.Call(d, r.On, api.OpWriteHandoff, api.NewHandoff{Target: r.Target(), Markdown: sent}, func(saved api.Handoff, err error) {
 			h.saving = false
 			if d.Fail(err); err == nil {
-				h.editing, h.version, h.shown.Value = false, 0, saved
+				h.editing, h.version, h.shown.Value = h.draft.Text() != sent, 0, saved
+				h.begunOn, h.begunWith = saved.Version, sent
 			}
 		})
 	}
 	cancel := func() {
-		if h.draft.Text() == h.shown.Value.Markdown {
+		if !h.unsaved() {
 			h.editing = false
 			return
 		}
@@ -127,7 +136,7 @@ func (h *handoff) editor(d *desk.Desk, r desk.Role, newest int) kit.Node {
 		}))
 	}
 	return kit.Pad(16, desk.Margin, kit.Narrow(sheetWidth, kit.Column(10,
-		kit.If(newest != h.begunOn && !h.saving, desk.Callout(look.Alert, look.Warn, text.T("handoff.overtaken"), text.T("handoff.overtaken.hint"))),
+		kit.If(newest > h.begunOn && !h.saving, desk.Callout(look.Alert, look.Warn, text.T("handoff.overtaken"), text.T("handoff.overtaken.hint"))),
 		kit.Grow(kit.Field{Input: &h.draft, Lines: 2, Mono: true, Placeholder: text.T("role.tab.handoff"), OnSubmit: save}),
 		kit.Row(8, kit.Grow(kit.Small(text.T("handoff.edit.hint"))), kit.Button{Label: text.T("do.cancel"), OnTap: cancel},
 			kit.Button{Label: text.T("do.save"), Style: kit.Primary, Disabled: h.saving, OnTap: save}))))

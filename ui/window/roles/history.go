@@ -58,15 +58,17 @@ func (p *page) history(r desk.Role) kit.Node {
 			turns := &Turns{Of: s.SessionRef}
 			d.Show(640, title, func(func()) kit.Node { return kit.Height(460, turns.Draw(d, r.On)) })
 		}}
-		var action kit.Node = kit.Button{Label: text.T("history.again"), Compact: true, OnTap: func() {
+		again := kit.Button{Label: text.T("history.again"), Compact: true, OnTap: func() {
 			d.Ask(danger("again", r.Target(), func(done func(error)) { takeUp(d, r, s.SessionRef, done) }))
 		}}
+		var action kit.Node = again
 		switch {
 		case s.Session == r.Session:
 			action = kit.Chip(look.Tick, text.T("history.current"), look.Good)
 		case s.Missing:
 			action = kit.Chip("", text.T("history.missing"), look.Muted)
 		}
+		action = kit.Width(max(kit.Wants(again), kit.Wants(action)), kit.Center(action))
 		return kit.Keyed(s.Session, desk.Line(nil, desk.Brief(title, 160), desk.Dots(desk.HarnessTitle(s.Harness), s.Session, d.Ago(s.LastActivity)), last, action))
 	})...))
 }

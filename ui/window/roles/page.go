@@ -2,7 +2,6 @@ package roles
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"regroup/app/api"
@@ -17,7 +16,6 @@ const sheetWidth = 820
 
 type page struct {
 	d   *desk.Desk
-	at  place.Place
 	tab string
 
 	screen   desk.Query[api.Target, api.Text]
@@ -27,12 +25,13 @@ type page struct {
 	settings settings
 }
 
-// New is the page of a place's role.
-func New(d *desk.Desk, at place.Place) desk.Page {
-	p := &page{d: d, at: at, tab: "now"}
-	return desk.Page{Draw: p.draw, OnShow: func() {
+// New is the page of a role.
+func New(d *desk.Desk) desk.Page {
+	p := &page{d: d, tab: "now"}
+	unsaved := func() bool { return p.handoff.unsaved() || p.settings.unsaved() }
+	return desk.Page{Draw: p.draw, Unsaved: unsaved, OnShow: func() {
 		p.sessions.Expire()
-		if r, ok := d.Role(at); ok && r.Failed() && len(r.Candidates) > 0 {
+		if r, ok := d.Role(d.At); ok && r.Failed() && len(r.Candidates) > 0 {
 			p.tab = "history"
 		}
 	}}
@@ -40,8 +39,8 @@ func New(d *desk.Desk, at place.Place) desk.Page {
 
 func (p *page) draw() kit.Node {
 	d := p.d
-	r, _ := d.Role(p.at)
-	t, _ := d.Team(p.at)
+	r, _ := d.Role(d.At)
+	t, _ := d.Team(d.At)
 	var tabs []kit.Option
 	for _, tab := range []string{"now", "handoff", "history", "launch"} {
 		if tab != "handoff" || !t.Unseated() {
@@ -91,11 +90,13 @@ func (p *page) pane(r desk.Role) kit.Node {
 	if r.Running() {
 		stamp = p.d.Beat(time.Second)
 	}
-	screen := strings.TrimRight(p.screen.Get(p.d, r.On, api.OpScreen, api.Target{Target: r.Target()}, stamp).Text, " \n")
+	lines, screen := painted(p.screen.Get(p.d, r.On, api.OpScreen, api.Target{Target: r.Target()}, stamp).Text)
 	label, content := text.T("role.screen.live"), kit.Node(kit.Sized(func(width float32) kit.Node {
 		size := kit.FitCode(screen, width-24, 9)
-		lines := kit.Each(strings.Split(screen, "\n"), func(line string) kit.Node { return kit.Code(line).Sized(size).In(look.ScreenInk) })
-		return kit.Scroll{Key: "screen", Tail: true, Kid: kit.Inset(0, 12, 12, 12, kit.Column(0, lines...))}
+		rows := kit.Each(lines, func(line []kit.Span) kit.Node {
+			return kit.Spans(size, line)
+		})
+		return kit.Scroll{Key: "screen", Tail: true, Kid: kit.Inset(0, 12, 12, 12, kit.Column(0, rows...))}
 	}))
 	if !r.Running() {
 		label = text.T("role.screen.last")
@@ -147,7 +148,7 @@ func (p *page) facts(t desk.Team, r desk.Role) kit.Node {
 		waiting = desk.Labelled(text.T("nav.messages"), link(text.N("role.waiting", n), kit.Icon(look.Message, 14, look.Accent), t.Place(place.Messages)), "")
 	}
 	if r.Check != nil {
-		check = desk.Labelled(text.T("check.title"), kit.Row(0, CheckSign(r.Check.State).Chip()), desk.Dots(r.Check.Detail, d.Ago(r.Check.At)))
+		check = desk.Labelled(text.T("check.title"), kit.Row(0, CheckSign(r.Check.State).Chip()), desk.Dots(desk.Sentence(r.Check.Detail), d.Ago(r.Check.At)))
 	}
 	return kit.Column(14, advice, task, context, waiting, check,
 		fact("role.lacks", desk.Sentence(r.Lacks)),

@@ -38,13 +38,7 @@ func remedies(d *desk.Desk, r desk.Role) ([]kit.Button, bool) {
 	restore := func() { Restore(d, []desk.Role{r}, false) }
 	// mend gives an order that takes the cause away, and then restores.
 	mend := func(op api.Op[api.Target, api.None]) func() {
-		return func() {
-			desk.Order(d, r.On, op, api.Target{Target: r.Target()}, func(err error) {
-				if d.Fail(err); err == nil {
-					restore()
-				}
-			})
-		}
+		return func() { desk.Order(d, r.On, op, api.Target{Target: r.Target()}, thenRestore(d, r, d.Fail)) }
 	}
 	again := kit.Button{Label: text.T("do.again"), Icon: look.Restore, OnTap: restore}
 	switch r.Code {
@@ -72,6 +66,15 @@ func remedies(d *desk.Desk, r desk.Role) ([]kit.Button, bool) {
 	return []kit.Button{again}, false
 }
 
+// thenRestore restores a role that is not running, once an order has succeeded.
+func thenRestore(d *desk.Desk, r desk.Role, done func(error)) func(error) {
+	return func(err error) {
+		if done(err); err == nil && !r.Running() {
+			Restore(d, []desk.Role{r}, false)
+		}
+	}
+}
+
 // moveFolder asks where a role's folder is now, and restores the role there.
 func moveFolder(d *desk.Desk, r desk.Role) {
 	var dir kit.Input
@@ -81,11 +84,8 @@ func moveFolder(d *desk.Desk, r desk.Role) {
 		Body:  func() kit.Node { return d.FolderField(r.On, &dir) },
 		Ready: func() bool { return dir.Trimmed() != "" },
 		Submit: func(done func(error)) {
-			desk.Order(d, r.On, api.OpEdit, api.Edit{Target: r.Target(), Dir: new(r.On.Long(dir.Trimmed()))}, func(err error) {
-				if done(err); err == nil {
-					Restore(d, []desk.Role{r}, false)
-				}
-			})
+			edit := api.Edit{Target: r.Target(), Dir: new(dir.Trimmed())}
+			d.WithPaths(r.On, []*string{edit.Dir}, done, func() { desk.Order(d, r.On, api.OpEdit, edit, thenRestore(d, r, done)) })
 		},
 	})
 }

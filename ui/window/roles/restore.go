@@ -35,9 +35,9 @@ func Report(d *desk.Desk, out api.Outcomes, err error) {
 	for _, o := range out.Roles {
 		switch target := o.Team + "/" + o.Role; {
 		case o.Outcome == api.Failed:
-			failed = append(failed, target+": "+o.Reason)
+			failed = append(failed, target+": "+text.Core(o.Reason))
 		case o.Outcome == api.AlreadyRunning && o.Code != "":
-			d.Warn(text.T("restore.left", target), desk.Dots(desk.Sentence(o.Reason), o.Remedy))
+			d.Warn(text.T("restore.left", target), desk.Dots(desk.Sentence(o.Reason), text.Core(o.Remedy)))
 		}
 	}
 	if len(failed) > 0 {
@@ -69,7 +69,7 @@ func Checklist(d *desk.Desk, offline []desk.Role) {
 				if i := slices.IndexFunc(steps, func(o api.Outcome) bool { return o.Team == r.Team && o.Role == r.Name }); i >= 0 {
 					step = steps[i]
 				}
-				return kit.Check(r.Target(), ticked[r.Target()], kit.Grow(planned(r, step, paused)), func(on bool) { ticked[r.Target()] = on })
+				return kit.Keyed(r.Target(), kit.Check(r.Target(), ticked[r.Target()], kit.Grow(planned(r, step, paused)), func(on bool) { ticked[r.Target()] = on }))
 			})
 			hold := kit.Grow(kit.Column(0, kit.Body(text.T("restore.paused")).Wrap(), kit.Small(text.T("restore.paused_hint")).Wrap()))
 			return kit.Column(8, kit.Check(text.T("restore.paused"), paused, hold, func(on bool) { paused = on }),

@@ -1,7 +1,6 @@
 package roles
 
 import (
-	"cmp"
 	"slices"
 
 	"regroup/app/api"
@@ -68,11 +67,7 @@ func Seat(d *desk.Desk, m *desk.Machine, session api.SessionRef, title string) {
 
 // takeUp seats a role on a session, and brings its agent up there.
 func takeUp(d *desk.Desk, r desk.Role, session api.SessionRef, done func(error)) {
-	desk.Order(d, r.On, api.OpAdopt, api.Adopt{Target: r.Target(), Session: session.Session, Home: session.Home, Force: true}, func(err error) {
-		if done(err); err == nil && !r.Running() {
-			Restore(d, []desk.Role{r}, false)
-		}
-	})
+	desk.Order(d, r.On, api.OpAdopt, api.Adopt{Target: r.Target(), Session: session.Session, Home: session.Home, Force: true}, thenRestore(d, r, done))
 }
 
 // Import asks for one of Claude Code's own agent teams, and makes a team of it.
@@ -88,9 +83,12 @@ func Import(d *desk.Desk, m *desk.Machine) {
 		Body: func() kit.Node {
 			teams := kept.Get(d, m, api.OpNativeTeams, api.None{}, 0).Teams
 			if len(teams) == 0 {
+				picked = ""
 				return kit.Column(12, d.MachineChoice(&m), desk.Problem(kept.Err), kit.If(kept.Loaded, desk.Callout(look.Info, look.Muted, text.T("add.native.none"), "")))
 			}
-			picked = cmp.Or(picked, teams[0].Name)
+			if !slices.ContainsFunc(teams, func(t api.NativeTeam) bool { return t.Name == picked }) {
+				picked = teams[0].Name
+			}
 			name.Follow(picked)
 			return kit.Column(12, d.MachineChoice(&m), kit.Column(0, kit.Each(teams, func(t api.NativeTeam) kit.Node {
 				words := kit.Column(0, kit.Body(t.Name), kit.Small(desk.Dots(desk.Names(t.Members), m.Short(t.Dir), d.Ago(t.Saved))))

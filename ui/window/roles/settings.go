@@ -2,6 +2,7 @@ package roles
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/kballard/go-shellquote"
 
@@ -26,12 +27,13 @@ func (s *settings) all() []*desk.Setting {
 
 func (s *settings) draw(d *desk.Desk, t desk.Team, r desk.Role) kit.Node {
 	stored := []string{r.Duty, r.On.Short(r.Dir), r.Model, shellquote.Join(r.Args...), shellquote.Join(r.Wrapper...), r.On.Short(r.Home), r.HandoffFile}
-	changed := s.reportsTo != nil && *s.reportsTo != r.ReportsTo
+	if s.reportsTo != nil && *s.reportsTo == r.ReportsTo {
+		s.reportsTo = nil
+	}
 	for i, setting := range s.all() {
 		setting.Follow(stored[i])
-		changed = changed || setting.Changed() != nil
 	}
-	reportsTo := r.ReportsTo
+	changed, reportsTo := s.unsaved(), r.ReportsTo
 	if s.reportsTo != nil {
 		reportsTo = *s.reportsTo
 	}
@@ -68,12 +70,6 @@ func (s *settings) revert() {
 }
 
 func (s *settings) save(d *desk.Desk, r desk.Role) {
-	path := func(setting *desk.Setting) *string {
-		if setting.Changed() == nil {
-			return nil
-		}
-		return new(r.On.Long(setting.Trimmed()))
-	}
 	var bad error
 	list := func(setting *desk.Setting, key string) *[]string {
 		if setting.Changed() == nil {
@@ -85,16 +81,30 @@ func (s *settings) save(d *desk.Desk, r desk.Role) {
 	}
 	edit := api.Edit{
 		Target: r.Target(), Duty: s.duty.Changed(), ReportsTo: s.reportsTo, Model: s.model.Changed(), HandoffFile: s.file.Changed(),
-		Dir: path(&s.dir), Home: path(&s.home), Args: list(&s.args, "field.args"), Wrapper: list(&s.wrapper, "field.wrapper"),
+		Dir: s.dir.Changed(), Home: s.home.Changed(), Args: list(&s.args, "field.args"), Wrapper: list(&s.wrapper, "field.wrapper"),
 	}
 	if s.problem = api.AsError(bad); bad != nil {
 		return
 	}
 	s.saving = true
-	desk.Order(d, r.On, api.OpEdit, edit, func(err error) {
-		if s.saving, s.problem = false, api.AsError(err); err == nil {
-			s.revert()
-			d.Say(text.T("do.saved"))
+	var sent []string
+	for _, setting := range s.all() {
+		sent = append(sent, setting.Text())
+	}
+	done := func(err error) {
+		if s.saving, s.problem = false, api.AsError(err); err != nil {
+			return
 		}
-	})
+		d.Say(text.T("do.saved"))
+		for i, setting := range s.all() {
+			if setting.Text() == sent[i] { // or the user has typed on
+				setting.Revert()
+			}
+		}
+	}
+	d.WithPaths(r.On, []*string{edit.Dir, edit.Home}, done, func() { desk.Order(d, r.On, api.OpEdit, edit, done) })
+}
+
+func (s *settings) unsaved() bool {
+	return s.reportsTo != nil || slices.ContainsFunc(s.all(), func(setting *desk.Setting) bool { return setting.Changed() != nil })
 }

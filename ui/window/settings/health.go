@@ -90,7 +90,7 @@ func (h *health) report(findings []api.Finding) kit.Node {
 	if h.all {
 		shown = append(shown, fine...)
 	}
-	rows := kit.Each(shown, func(f api.Finding) kit.Node { return finding(h.d, h.m, f) })
+	rows := kit.Each(shown, func(f api.Finding) kit.Node { return kit.Keyed(f.Role+f.Text, finding(h.d, h.m, f)) })
 	if len(fine) > 0 && !h.all {
 		rows = append(rows, desk.Line(levelSign(api.Fine).Icon(16), text.N("health.passed", len(fine)), "",
 			kit.Button{Label: text.T("do.show"), Compact: true, Style: kit.Quiet, OnTap: func() { h.all = true }}))
@@ -163,5 +163,6 @@ func harnesses(d *desk.Desk, m *desk.Machine) kit.Node {
 		}
 		return kit.Height(44, kit.Pad(0, 14, kit.Row(12, levelSign(api.Fine).Icon(16), name, kit.Grow(kit.Small(m.Short(h.Path)).Tail()), kit.Small(h.Version))))
 	})
-	return kit.If(len(rows) > 0, desk.Section(text.T("health.harnesses"), desk.List(rows...)))
+	missing := slices.ContainsFunc(m.Harnesses.Value.Harnesses, func(h api.Harness) bool { return h.Path == "" })
+	return kit.If(len(rows) > 0, desk.Section(text.T("health.harnesses"), kit.Column(6, desk.List(rows...), kit.If(missing, hint("health.missing.hint")))))
 }

@@ -75,7 +75,7 @@ func (s *machines) standing(machine link.Machine) string {
 	case m == nil:
 		return ""
 	case m.Err != nil:
-		return desk.Dots(text.T("phase.unreachable"), m.Err.Error())
+		return desk.Dots(text.T("phase.unreachable"), text.Error(m.Err))
 	case m.Client != nil:
 		return desk.Dots(text.T("phase.connected"), "Regroup "+m.Client.Hello.Version)
 	default:
@@ -91,14 +91,15 @@ func including(names []string, name string, on bool) []string {
 	return names
 }
 
-func hint(key string) kit.Node { return kit.Pad(0, 2, kit.Small(text.T(key)).In(look.Faint).Wrap()) }
+func hint(key string) kit.Node { return kit.Small(text.T(key)).In(look.Faint).Wrap() }
 
 // remedied is a row with its remedy below it. One that ends in a command to run can be copied.
 func remedied(d *desk.Desk, sign desk.Sign, title, remedy string, after ...kit.Node) kit.Node {
 	var command kit.Node
-	if before, line, ok := strings.Cut(remedy, ": "); ok && (strings.HasSuffix(before, "run") || strings.HasPrefix(before, "run ")) {
-		remedy, command = before+":", d.Command(line)
+	said := text.Core(remedy)
+	if before, line, ok := strings.Cut(remedy, ": "); ok && (strings.HasSuffix(before, "run") || strings.HasPrefix(before, "run ")) && strings.HasSuffix(said, line) {
+		said, command = strings.TrimSpace(strings.TrimSuffix(said, line)), d.Command(line)
 	}
-	words := kit.Column(4, kit.Body(title).Selectable(), kit.If(remedy != "", kit.Small(desk.Sentence(remedy)).Selectable()), command)
+	words := kit.Column(4, kit.Body(title).Selectable(), kit.If(said != "", kit.Small(desk.Capital(said)).Selectable()), command)
 	return kit.Pad(10, 14, kit.RowTop(12, kit.Pad(2, 0, sign.Icon(16)), kit.Grow(words), kit.Rigid(kit.Row(8, after...))))
 }

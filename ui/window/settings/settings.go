@@ -74,7 +74,7 @@ func (p *page) draw() kit.Node {
 	themes := []kit.Option{{Label: text.T("settings.system")}, {Value: "light", Label: text.T("settings.light")}, {Value: "dark", Label: text.T("settings.dark")}}
 	loginHint := text.T("settings.login.hint")
 	if p.login.Problem != "" {
-		loginHint = desk.Dots(desk.Sentence(p.login.Problem), p.login.Remedy)
+		loginHint = desk.Dots(desk.Sentence(p.login.Problem), text.Core(p.login.Remedy))
 	}
 	parts := []kit.Node{
 		desk.Section(text.T("settings.general"), desk.List(

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -26,8 +27,9 @@ type Welcome struct {
 	machines machines
 	doctor   desk.Query[api.None, api.Findings]
 	login    bool
-	team     kit.Input
+	team     desk.Setting
 	left     map[string]bool // the found agents that the user unticked
+	looked   int64
 	busy     bool
 	problem  *api.Error
 	// offer is set for one who has teams already, and no start at login.
@@ -81,6 +83,7 @@ func (w *Welcome) Draw() kit.Node {
 	first := kit.Button{Label: text.T("welcome.create"), Style: kit.Primary, Disabled: true}
 	if m := d.OrFirst(nil); m != nil {
 		found := m.Roles(func(r desk.Role) bool { return r.Team == api.Unseated && r.Session != "" })
+		w.awaitHarness(m)
 		parts = append(parts, w.faults(m), kit.If(len(found) > 0, w.agents(found)), harnesses(d, m), kit.If(len(found) == 0, w.agents(nil)))
 		first.Disabled, first.OnTap = m.Client == nil, func() {
 			w.finish()
@@ -96,6 +99,16 @@ func (w *Welcome) Draw() kit.Node {
 		kit.Button{Label: text.T("welcome.skip"), Style: kit.Quiet, OnTap: w.finish}, first)
 	return kit.Column(0, kit.Grow(desk.Sheet("welcome", 660, parts...)), kit.Rule(),
 		kit.Pad(12, desk.Margin, kit.Narrow(660, kit.Column(8, desk.Problem(w.problem), foot))))
+}
+
+// awaitHarness looks again while none is installed, since the user may be installing one.
+func (w *Welcome) awaitHarness(m *desk.Machine) {
+	if m.Harnesses.Loaded && !slices.ContainsFunc(m.Harnesses.Value.Harnesses, func(h api.Harness) bool { return h.Path != "" }) {
+		if beat := w.d.Beat(3 * time.Second); beat != w.looked {
+			w.looked = beat
+			m.Harnesses.Expire()
+		}
+	}
 }
 
 // faults says what to install before any team can run, and looks again until that is done.
@@ -117,7 +130,10 @@ func (w *Welcome) agents(found []desk.Role) kit.Node {
 		words := kit.Column(0, kit.Body(desk.Dots(r.Name, r.Title)), kit.Small(desk.Dots(desk.HarnessTitle(r.Harness), r.On.Short(r.Dir))))
 		return kit.Pad(2, 8, kit.Check(r.Name, !w.left[r.Session], kit.Grow(words), func(on bool) { w.left[r.Session] = !on }))
 	})
-	name := kit.Pad(10, 14, desk.Labelled(text.T("welcome.team"), kit.Field{Input: &w.team, Placeholder: "shop"}, text.T("welcome.team.hint")))
+	if !w.busy && w.problem == nil { // those that are seated leave the list
+		w.team.Follow(strings.TrimSuffix(found[0].Name, "-"+found[0].Harness))
+	}
+	name := kit.Pad(10, 14, desk.Labelled(text.T("welcome.team"), kit.Field{Input: &w.team.Input, Placeholder: "shop"}, text.T("welcome.team.hint")))
 	return desk.Section(text.T("welcome.agents"), desk.List(append([]kit.Node{name}, rows...)...))
 }
 

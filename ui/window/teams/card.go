@@ -129,7 +129,7 @@ func doing(r desk.Role) kit.Node {
 	case r.Task != nil:
 		return kit.Row(5, desk.TaskSign(r.Task.State).Icon(12), kit.Small(r.Task.Title))
 	}
-	return kit.Small(cmp.Or(r.Lacks, r.Title, r.Duty)).OrNothing()
+	return kit.Small(cmp.Or(desk.Sentence(r.Lacks), r.Title, r.Duty)).OrNothing()
 }
 
 // chips are a role's waiting messages and its most pressing remark, which is worded where there is room.

@@ -17,7 +17,7 @@ func queue(d *desk.Desk, teams []desk.Team) kit.Node {
 	var rows []kit.Node
 	for _, t := range teams {
 		for _, r := range desk.Where(t.Members(), desk.Role.NeedsUser) {
-			rows = append(rows, kit.Keyed(t.Key()+" "+r.Name, roles.Trouble(d, r, desk.Dots(r.Target(), r.Why()))))
+			rows = append(rows, kit.Keyed(t.Key()+" "+r.Name, roles.Trouble(d, r, desk.Dots(named(d, t, "/")+desk.Elide(r.Name), r.Why()))))
 		}
 		if t.On.Known() {
 			rows = append(rows, desk.Where([]kit.Node{paused(d, t), Held(d, t)}, func(n kit.Node) bool { return n != nil })...)
@@ -25,6 +25,14 @@ func queue(d *desk.Desk, teams []desk.Team) kit.Node {
 		}
 	}
 	return kit.If(len(rows) > 0, kit.Keyed("queue", desk.Section(text.T("queue.title"), desk.List(rows...))))
+}
+
+// named is the team's name and a joint, or nothing on the team's own pages. Agents started by hand go by their own names.
+func named(d *desk.Desk, t desk.Team, joint string) string {
+	if d.At.Team == t.Name || t.Unseated() {
+		return ""
+	}
+	return desk.Elide(t.Name) + joint
 }
 
 func paused(d *desk.Desk, t desk.Team) kit.Node {
@@ -39,7 +47,7 @@ func Held(d *desk.Desk, t desk.Team) kit.Node {
 	for _, r := range t.Roles {
 		held += r.Held
 	}
-	return kit.If(held > 0, desk.Notice(look.Message, look.Warn, desk.Dots(t.Title(), text.N("queue.held", held)), text.T("queue.held.hint"),
+	return kit.If(held > 0, desk.Notice(look.Message, look.Warn, named(d, t, " · ")+text.N("queue.held", held), text.T("queue.held.hint"),
 		kit.If(d.At.View != place.Messages, kit.Button{Label: text.T("do.show"), Compact: true, OnTap: d.Goer(t.Place(place.Messages))}),
 		kit.Button{Label: text.T("queue.let_go"), Compact: true, OnTap: func() { desk.Order(d, t.On, api.OpLetGo, api.Target{Target: t.Name}, d.Fail) }}))
 }
@@ -59,6 +67,9 @@ func notices(d *desk.Desk, t desk.Team) []kit.Node {
 		title := who
 		if key := "tray.notice." + string(n.Kind); text.Has(key) {
 			title = text.T(key, who)
+		}
+		if n.Kind != api.NoticeMessage {
+			n.Text = desk.Sentence(n.Text)
 		}
 		seen := func() { desk.Order(d, t.On, api.OpNoticeSeen, api.ID{ID: n.ID}, d.Fail) }
 		show := kit.Button{Label: text.T("do.show"), Compact: true, OnTap: func() {

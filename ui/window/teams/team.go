@@ -2,7 +2,6 @@ package teams
 
 import (
 	"regroup/app/api"
-	"regroup/ui/place"
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
 	"regroup/ui/window/kit"
@@ -11,14 +10,14 @@ import (
 )
 
 // Team is one team's roles and settings.
-func Team(d *desk.Desk, at place.Place) desk.Page {
+func Team(d *desk.Desk) desk.Page {
 	add := func() {
-		if t, ok := d.Team(at); ok && !t.Unseated() {
+		if t, ok := d.Team(d.At); ok && !t.Unseated() {
 			roles.Add(d, t.On, t.Name)
 		}
 	}
 	return desk.Page{OnNew: add, Draw: func() kit.Node {
-		t, _ := d.Team(at)
+		t, _ := d.Team(d.At)
 		rest := desk.Section(text.T("nav.settings"), desk.List(AutoRestore(d, t, text.T("team.auto"), text.T("team.auto.hint")),
 			toggle(d, t, text.T("team.after_limit"), text.T("team.after_limit.hint"), t.ResumeAfterLimit,
 				func(on bool) api.Edit { return api.Edit{ResumeAfterLimit: &on} })))
