@@ -112,7 +112,9 @@ func (r *run) spawn(ctx context.Context, jobs []*job) error {
 	})
 	var errs []error
 	for _, j := range started {
-		if why := errors.Join(err, failures[j.seat.ID]); why != nil {
+		// A tmux that took the call may be slow rather than frozen, so the launch is judged by what becomes of it.
+		why := errors.Join(err, failures[j.seat.ID])
+		if j.unanswered = errors.Is(why, tmux.ErrFrozen); why != nil && !j.unanswered {
 			errs = append(errs, r.fail(ctx, j, api.Failed, why))
 		}
 	}

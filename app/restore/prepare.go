@@ -128,7 +128,7 @@ func create(ctx context.Context, c *app.Core, seat store.Seat, login harness.Env
 	}
 	h := c.Harnesses.Get(seat.Harness)
 	key, err := h.Create(ctx, setup)
-	for try := 1; err != nil && clashed(err.Error()) && try < mostClashes; try++ {
+	for try := 1; err != nil && clashed(err.Error()) && try < mostTries; try++ {
 		key, err = h.Create(ctx, setup)
 	}
 	if err != nil {

@@ -33,10 +33,13 @@ type job struct {
 	note     string // what was done besides starting
 	willWork string
 	since    time.Time
-	clashes  int
-	env      harness.Env // the login shell's, with the secrets that are lent to it
-	envPipe  *envPipe
-	outcome  api.Outcome
+	// unanswered is set when tmux did not say whether it has made the pane.
+	unanswered bool
+	// tries counts the launches that have ended unverified.
+	tries   int
+	env     harness.Env // the login shell's, with the secrets that are lent to it
+	envPipe *envPipe
+	outcome api.Outcome
 }
 
 // run is one call of Start.

@@ -81,7 +81,7 @@ func paneEnded(v *app.View, s *app.Seen) bool {
 func (r *run) exited(ctx context.Context, j *job, v *app.View) error {
 	why := api.Errorf(api.CodeExited, "its agent ended before it had opened the session").Then("read its last screen: regroup attach %s", j.seat.Target())
 	o, words := outcome(j.seat, api.Failed, why), r.lastWords(ctx, v, j.seat.ID)
-	if j.clashes++; clashed(words) && j.clashes < mostClashes {
+	if j.tries++; (clashed(words) || j.unanswered && j.seat.Launch.PID == 0) && j.tries < mostTries {
 		j.envPipe.close()
 		j.phase = watching
 		return nil
@@ -93,7 +93,7 @@ func (r *run) exited(ctx context.Context, j *job, v *app.View) error {
 	return r.giveUp(ctx, j, app.AsProblem(why))
 }
 
-const mostClashes = 4
+const mostTries = 4
 
 // clashed reports whether a harness gave up because another process had its SQLite file at that
 // instant, as OpenCode does when several start at once. It has opened nothing, so it can start again.

@@ -45,7 +45,7 @@ func TestEachSizeLimitRefusesWithinACapOnMemoryAndTime(t *testing.T) {
 		{"regroup hook claude < huge", "", 0},
 		{"mkdir -p .config/regroup; ln -s ~/huge .config/regroup/config.toml; regroup doctor | grep config", "1024 KiB", 0},
 	} {
-		r := s.Try("", "prlimit", "--data=268435456", "--cpu=5", "sh", "-c", limit.script)
+		r := s.Capped(limit.script)
 		if out := r.Stdout + r.Stderr; r.Code != limit.code || !strings.Contains(out, limit.says) || strings.Contains(out, "goroutine") {
 			t.Errorf("%s: exit %d, want %d and %q\n%.600s", limit.script, r.Code, limit.code, limit.says, out)
 		}

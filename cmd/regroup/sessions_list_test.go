@@ -177,7 +177,7 @@ func TestSessionsSurvivesBadRecords(t *testing.T) {
 	_, err = locked.Exec("CREATE TABLE session (id); BEGIN EXCLUSIVE")
 	d.Must(err)
 
-	r := d.Try("", "sh", "-c", "ulimit -d 250000 && exec regroup sessions --json")
+	r := d.Capped("regroup sessions --json")
 	var found api.Sessions
 	d.want(r.Code == 0 && json.Unmarshal([]byte(r.Stdout), &found) == nil, "%+v", r)
 	var titles []string

@@ -180,6 +180,16 @@ func (m *Machine) Try(input string, args ...string) Result {
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
+// Capped runs a script whose processes each get 256 MiB of memory and 5 s of CPU.
+func (m *Machine) Capped(script string) Result {
+	m.T.Helper()
+	if Racing() {
+		// The detector alone takes more.
+		return m.Try("", "sh", "-c", script)
+	}
+	return m.Try("", "prlimit", "--data=268435456", "--cpu=5", "sh", "-c", script)
+}
+
 // Run runs a command that must succeed, and returns its stdout.
 func (m *Machine) Run(args ...string) string {
 	m.T.Helper()
