@@ -11,6 +11,7 @@ package harness
 type Harness interface {
 	Info() Info
 	Launcher
+	Permissions
 	Observer
 	Hooks
 	Records

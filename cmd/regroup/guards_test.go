@@ -65,7 +65,11 @@ func TestGoingBackAfterARotationKeepsTheOldSettingsAndWakesNobody(t *testing.T) 
 	s := standInShop(t)
 	first := s.Add("shop/lead", "claude", s.dir, "--wrapper", "env A=1 claude", "--", "--disallowedTools", "Bash")
 	s.Talk("shop/lead", "the first session")
-	s.Regroup("rotate", "shop/lead", "--harness", "codex", "--no-refresh")
+	s.says(s.Refused(1, "rotate", "shop/lead", "--harness", "codex"), "--disallowedTools, env A=1 claude", "--force")
+	if s.Role("shop/lead").PID != first.PID {
+		t.Fatal("a refused rotation ended the agent")
+	}
+	s.Regroup("rotate", "shop/lead", "--harness", "codex", "--no-refresh", "--force")
 	s.Regroup("adopt", "shop/lead", "--session", first.Session, "--force")
 	s.Restore("shop/lead")
 	if role := s.AwaitState("shop/lead", api.Idle); !slices.Equal(role.Args, first.Args) || !slices.Equal(role.Wrapper, first.Wrapper) || role.Queued != 0 {

@@ -64,7 +64,7 @@ func longCommand(cmd *cobra.Command, in *api.Action, do actions.Func, done func(
 // endingFlags belong to the actions that may end an agent.
 func endingFlags(cmd *cobra.Command, in *api.Action) {
 	cmd.Flags().BoolVar(&in.NoRefresh, "no-refresh", false, "use the stored handoff as it is")
-	cmd.Flags().BoolVar(&in.Force, "force", false, "go ahead although a draft or a background job would be lost")
+	cmd.Flags().BoolVar(&in.Force, "force", false, "go ahead although a draft, a background job or a setting would be lost")
 }
 
 // saySeated prints a sentence about a role, with its name and its session.
@@ -107,7 +107,7 @@ func rotateCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1), ValidArgsFunction: completeRoles,
 	}
 	endingFlags(cmd, &in)
-	cmd.Flags().StringVar(&in.Harness, "harness", "", "go on in another harness, with its default model and arguments")
+	cmd.Flags().StringVar(&in.Harness, "harness", "", "go on in another harness, with its default model and no wider permissions")
 	cmd.Flags().BoolVar(&in.Fresh, "fresh", false, "archive the handoff and leave it behind, for unrelated work")
 	_ = cmd.RegisterFlagCompletionFunc("harness", cobra.FixedCompletions(harnesses().Names(), cobra.ShellCompDirectiveNoFileComp))
 	return longCommand(cmd, &in, actions.Rotate, func(_ context.Context, c *app.Core) error {

@@ -22,6 +22,13 @@ const (
 	keyGoals       = "features.goals"
 )
 
+// The sandboxes.
+const (
+	readOnly       = "read-only"
+	workspaceWrite = "workspace-write"
+	fullAccess     = "danger-full-access"
+)
+
 // mode is what a user can choose in a thread besides its model. As
 // Choices.Mode it is written as key=value words, with Codex's config keys.
 type mode struct {
@@ -81,24 +88,26 @@ func modeOf(settings gjson.Result) mode {
 	writable := profile.Get(`file_system.entries.#(access=="write")#.path`).Array()
 	switch {
 	case profile.Get("type").Str == "disabled":
-		m.sandbox = "danger-full-access"
+		m.sandbox = fullAccess
 	case profile.Get("file_system.type").Str != "restricted":
 	case len(writable) == 0:
-		m.sandbox = "read-only"
+		m.sandbox = readOnly
 	case slices.ContainsFunc(writable, func(path gjson.Result) bool { return path.Get("path").Str == settings.Get("cwd").Str }):
-		m.sandbox = "workspace-write"
+		m.sandbox = workspaceWrite
 	}
 	return m
 }
 
-func (m mode) readOnly() bool { return m.sandbox == "read-only" || m.permissions == ":read-only" }
+func (m mode) readOnly() bool { return m.sandbox == readOnly || m.permissions == ":"+readOnly }
+
+func (m mode) unconfined() bool { return m.sandbox == fullAccess || m.permissions == ":"+fullAccess }
 
 // width orders modes by what the agent may do unasked.
 func (m mode) width() int {
 	width := 4
 	if m.readOnly() {
 		width = 0
-	} else if m.sandbox == "danger-full-access" || m.permissions == ":danger-full-access" {
+	} else if m.unconfined() {
 		width = 8
 	}
 	if m.approval == "never" {

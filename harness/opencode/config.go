@@ -98,6 +98,9 @@ func serverConfig(s harness.Setup, users string, mcpEnv map[string]string) (stri
 	if all := config.get("permission"); all.Type == gjson.String {
 		permission = object{{"*", all.Raw}}
 	}
+	if parseArgs(s.Args).value("agent") == askFirst && !config.get("agent").Get(askFirst).Exists() {
+		config = config.with("agent", objectOf(config.get("agent")).with(askFirst, askingAgent(s)).String())
+	}
 	mcp := literal(mcpServer{"local", []string{s.Self, "mcp"}, mcpEnv})
 	return config.
 		adding("plugin", literal(fileURL(filepath.Join(s.RunDir, "server.js")))).
@@ -139,16 +142,37 @@ func anchorPlugins(config object, dir string) object {
 	return config.with("plugin", list(entries))
 }
 
-// MoreSecrets implements harness.Launcher: the variables that a provider's settings name as {env:NAME}.
-func (*openCode) MoreSecrets(_, dir string, env harness.Env) (names []string) {
+// configs reads the user's configs that apply in a folder. One that cannot be read stops OpenCode itself.
+func configs(dir string, env harness.Env) []object {
 	global := filepath.Join(cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(env.Get("HOME"), ".config")), "opencode")
 	files := []string{env.Get("OPENCODE_CONFIG")}
-	for _, folder := range []string{global, dir, filepath.Join(dir, ".opencode")} {
+	folders := []string{global}
+	if own := env.Get("OPENCODE_CONFIG_DIR"); own != "" {
+		folders = append(folders, own)
+	}
+	// A project's config is looked for up to the top of its repository.
+	for ; ; dir = filepath.Dir(dir) {
+		folders = append(folders, dir, filepath.Join(dir, ".opencode"))
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	for _, folder := range folders {
 		files = append(files, filepath.Join(folder, "opencode.json"), filepath.Join(folder, "opencode.jsonc"))
 	}
+	inline, _ := parseConfig([]byte(env.Get(configVar)))
+	all := []object{inline}
 	for _, file := range files {
 		text, _ := os.ReadFile(file)
 		config, _ := parseConfig(text)
+		all = append(all, config)
+	}
+	return all
+}
+
+// MoreSecrets implements harness.Launcher: the variables that a provider's settings name as {env:NAME}.
+func (*openCode) MoreSecrets(_, dir string, env harness.Env) (names []string) {
+	for _, config := range configs(dir, env) {
 		for _, rest := range strings.Split(config.get("provider").Raw, "{env:")[1:] {
 			name, _, _ := strings.Cut(rest, "}")
 			names = append(names, name)

@@ -1,8 +1,10 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"regroup/app/restore"
 	"regroup/app/teams"
 	"regroup/assets"
+	"regroup/harness"
 	"regroup/store"
 )
 
@@ -56,8 +59,13 @@ func Rotate(ctx context.Context, c *app.Core, in api.Action, progress Progress) 
 	if _, err := c.Store.Change(ctx, r.ID, func(tx *store.Store, seat *store.Seat) error { return r.reseat(ctx, tx, seat, next.Settings, key) }); err != nil {
 		return err
 	}
-	if old := slices.Concat(r.Wrapper, r.Args); next.Harness != r.Harness && len(old) > 0 {
-		r.tell(next.Harness + " starts with its own defaults, without: " + app.Printable(strings.Join(old, " ")))
+	if next.Harness != r.Harness {
+		if old := slices.Concat(r.Wrapper, r.Args); len(old) > 0 {
+			r.tell(next.Harness + " starts with its own defaults, without: " + app.Printable(strings.Join(old, " ")))
+		}
+		if len(next.Args) > 0 {
+			r.tell(fmt.Sprintf("so that it may do no more than before, it runs with %s; change that with: regroup edit %s -- ARGS", strings.Join(next.Args, " "), r.Target()))
+		}
 	}
 	return errors.Join(r.step(ctx, "starting its new session"), r.start(ctx, r.ID))
 }
@@ -80,8 +88,39 @@ func (r *run) successor(ctx context.Context) (store.Seat, error) {
 			return next, err
 		}
 		next.Repo, next.Branch = r.Repo, r.Branch
+		leeway, err := r.leeway(ctx)
+		if err != nil {
+			return next, err
+		}
+		next.Args = r.c.Harnesses.Get(next.Harness).Within(leeway)
 	}
 	return next, r.startable(ctx, next)
+}
+
+// leeway is how much the role may do unasked on another harness. A rule that cannot go
+// along needs the user's word, and the user is then asked about each change in its place.
+func (r *run) leeway(ctx context.Context) (harness.Leeway, error) {
+	// Not Core.Setup: the old harness may have been uninstalled.
+	leeway, rules, err := r.harness().Leeway(harness.Setup{
+		Ref: harness.Ref{Home: cmp.Or(r.Session.Home, r.Home), Session: r.Session.Key}, Dir: r.WorkDir(),
+		Args: r.Args, Last: harness.Choices{Mode: r.LastMode}, Env: r.c.AgentEnv(r.Settings, r.c.Login(ctx)),
+	})
+	if err != nil {
+		// A record that cannot be read must not keep its role from going on.
+		r.c.Log.Warn("read a role's permissions", "role", r.Target(), "err", err)
+	}
+	origin, err := r.c.Store.Origin(r.ID)
+	if rules = append(rules, origin.Dropped...); len(r.Wrapper) > 0 {
+		rules = append(rules, strings.Join(r.Wrapper, " "))
+	}
+	switch {
+	case err != nil || len(rules) == 0:
+		return leeway, err
+	case r.in.Force:
+		return harness.Reads, nil
+	}
+	return harness.Reads, api.Errorf(api.CodeConfirm, "%s cannot take over what may now limit %s: %s", r.in.Harness, r.Target(), app.Printable(strings.Join(rules, ", "))).
+		Then("to go on without that, and be asked before each change, add --force")
 }
 
 func (r *run) startable(ctx context.Context, seat store.Seat) error {
