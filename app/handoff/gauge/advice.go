@@ -63,10 +63,14 @@ func (g Gauge) Advise(w Work) api.Advice {
 	return api.Advice{}
 }
 
-// Related reports whether two descriptions of work share a telling word.
+// Related reports whether two descriptions of work share a telling word. One that has none, such as "Fix the tests", may go on from anything.
 func Related(a, b string) bool {
-	known := stems(a)
-	return slices.ContainsFunc(stems(b), func(stem string) bool { return slices.Contains(known, stem) })
+	known, next := stems(a), stems(b)
+	slices.Sort(known)
+	return len(known) == 0 || len(next) == 0 || slices.ContainsFunc(next, func(stem string) bool {
+		_, found := slices.BinarySearch(known, stem)
+		return found
+	})
 }
 
 // common holds the stems that say nothing of a task's subject.

@@ -49,6 +49,7 @@ func TestTasksAreRelatedByATellingWord(t *testing.T) {
 		{"Round partial refunds", "Show the refund on the invoice"}: true,
 		{"Округлить возвраты", "Показать возврат в счёте"}:          true,
 		{"修复退款取整", "在发票上显示退款"}:                                      true,
+		{"Round partial refunds", "Fix the tests"}:                  true,
 		{"Fix the tests for refunds", "Fix the tests for login"}:    false,
 		{"修复退款取整", "修复登录页面"}:                                        false,
 	} {

@@ -44,6 +44,12 @@ func headingOf(line string) heading {
 	name, rest := cutLabel(h.name)
 	if h.part = none; len(name) <= longestName {
 		h.part, h.rest = partNamed(name), rest
+		// "## Boundaries (from the user)" is that part, and begins with its remark.
+		if i := strings.IndexAny(name, "(（—"); h.part == none && h.form == atx && i > 0 {
+			if h.part = partNamed(name[:i]); h.part != none {
+				h.rest = strings.TrimLeft(h.name[i:], "— ")
+			}
+		}
 	}
 	// "#12 fails" is text, and "#Goal" a heading.
 	tight := h.form == atx && strings.TrimLeftFunc(text[h.level:], unicode.IsSpace) == text[h.level:]

@@ -86,6 +86,8 @@ func TestTextThatIsNoPartIsKept(t *testing.T) {
 		"## Goal\n#12 fails.\nDone: when it passes.":     "## Goal\n\n#12 fails.\nDone: when it passes.\n",
 		"## Breakpoint\n~~~\n## Done\n```":               "## Breakpoint\n\n~~~\n## Done\n```\n~~~\n",
 		"## Done\n- ```sh\n  # Goal\n  ```\n## Goal\nA.": "## Goal\n\nA.\n\n## Done\n\n- ```sh\n  # Goal\n  ```\n",
+		"## Boundaries (from the user)\nNever push.":     "## Boundaries\n\n(from the user)\nNever push.\n",
+		"## Done — phase 1\na.go\n## Risks (few)\nNone.": "## Done\n\nphase 1\na.go\n\n## Risks (few)\n\nNone.\n",
 		"Only words.": "## Goal\n\n## Notes\n\nOnly words.\n",
 	} {
 		if got := Parse(text).String(); got != want {

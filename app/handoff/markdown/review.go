@@ -106,6 +106,7 @@ func items(text string) []string {
 		entry := listMark().MatchString(l.text) || strings.HasPrefix(l.text, "|")
 		last := len(all) - 1
 		switch {
+		case l.code && i > 0 && lines[i-1].code:
 		case l.code && last >= 0:
 			all[last] += " `code block`"
 		case l.code:

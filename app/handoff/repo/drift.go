@@ -29,9 +29,13 @@ func (s State) Drift(ctx context.Context, then State, skip string) []string {
 	var edited, undone []string
 	for _, name := range slices.Concat(s.Uncommitted(), then.Uncommitted(), committed) {
 		was, recorded := then.Files[name]
-		_, dirty := s.Files[name]
+		// A name that is not UTF-8 is kept in a form that leads to no file.
+		now, dirty := s.Files[name]
+		if !dirty {
+			now = s.stamp(name)
+		}
 		switch {
-		case filepath.Join(s.Root, name) == skip || recorded && was == s.stamp(name) || !recorded && dirty && then.More > 0:
+		case filepath.Join(s.Root, name) == skip || recorded && was == now || !recorded && dirty && then.More > 0:
 		case dirty || !recorded || slices.Contains(committed, name):
 			edited = append(edited, name)
 		default:
