@@ -13,7 +13,7 @@ import (
 func (h *Harness) Leeway(s harness.Setup) (leeway harness.Leeway, rules []string, err error) {
 	m := h.lastMode(s)
 	if all := parse(s.Args); m == (mode{}) && all.has(flagBypass) {
-		m = mode{sandbox: fullAccess, approval: "never"}
+		m = mode{sandbox: noSandbox, approval: "never"}
 	} else if m == (mode{}) {
 		m = mode{sandbox: all.value(flagSandbox), approval: all.value(flagApproval)}
 	}
@@ -36,7 +36,7 @@ func (h *Harness) Leeway(s harness.Setup) (leeway harness.Leeway, rules []string
 	case asks:
 	case m.unconfined():
 		leeway = harness.Free
-	case m.sandbox == workspaceWrite || m.permissions == ":workspace":
+	case m.sandbox == workspaceSandbox || m.permissions == ":workspace":
 		leeway = harness.Confined
 	}
 	return leeway, rules, nil
@@ -44,11 +44,11 @@ func (h *Harness) Leeway(s harness.Setup) (leeway harness.Leeway, rules []string
 
 // Within has no step for edits alone: a sandbox that lets Codex edit lets its commands write too.
 func (*Harness) Within(leeway harness.Leeway) []string {
-	m := mode{sandbox: readOnly, approval: "on-request", reviewer: "user"}
+	m := mode{sandbox: readOnlySandbox, approval: "on-request", reviewer: "user"}
 	if leeway == harness.Free {
 		return nil
 	} else if leeway == harness.Confined {
-		m.sandbox = workspaceWrite
+		m.sandbox = workspaceSandbox
 	}
 	return m.applyTo(nil).args()
 }

@@ -24,9 +24,9 @@ const (
 
 // The sandboxes.
 const (
-	readOnly       = "read-only"
-	workspaceWrite = "workspace-write"
-	fullAccess     = "danger-full-access"
+	readOnlySandbox  = "read-only"
+	workspaceSandbox = "workspace-write"
+	noSandbox        = "danger-full-access"
 )
 
 // mode is what a user can choose in a thread besides its model. As
@@ -88,19 +88,21 @@ func modeOf(settings gjson.Result) mode {
 	writable := profile.Get(`file_system.entries.#(access=="write")#.path`).Array()
 	switch {
 	case profile.Get("type").Str == "disabled":
-		m.sandbox = fullAccess
+		m.sandbox = noSandbox
 	case profile.Get("file_system.type").Str != "restricted":
 	case len(writable) == 0:
-		m.sandbox = readOnly
+		m.sandbox = readOnlySandbox
 	case slices.ContainsFunc(writable, func(path gjson.Result) bool { return path.Get("path").Str == settings.Get("cwd").Str }):
-		m.sandbox = workspaceWrite
+		m.sandbox = workspaceSandbox
 	}
 	return m
 }
 
-func (m mode) readOnly() bool { return m.sandbox == readOnly || m.permissions == ":"+readOnly }
+func (m mode) readOnly() bool {
+	return m.sandbox == readOnlySandbox || m.permissions == ":"+readOnlySandbox
+}
 
-func (m mode) unconfined() bool { return m.sandbox == fullAccess || m.permissions == ":"+fullAccess }
+func (m mode) unconfined() bool { return m.sandbox == noSandbox || m.permissions == ":"+noSandbox }
 
 // width orders modes by what the agent may do unasked.
 func (m mode) width() int {
