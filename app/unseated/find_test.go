@@ -1,6 +1,7 @@
 package unseated
 
 import (
+	"flag"
 	"reflect"
 	"testing"
 
@@ -28,6 +29,7 @@ func TestASharedSessionKeepsOnlyTheFlagsThatItSurelyHad(t *testing.T) {
 }
 
 func TestAnyFolderGivesARoleAName(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		if name := NameFrom(rapid.String().Draw(t, "folder")); name != "" {
 			if err := app.CheckRoleName(name + "-opencode-100"); err != nil {

@@ -50,7 +50,7 @@ func TestAFullDiskLosesNothingThatWasAcknowledged(t *testing.T) {
 	harnesstest.Claude.NewSession(pane)
 	second := pane.Say("while the disk was full").Session
 	s.killAgent(lead.PID)
-	s.killWatcherUnasked()
+	s.killWatcher()
 	s.says(s.Refused(1, "restore"), "free some")
 	if n := s.agents(); n != 0 {
 		t.Fatalf("%d agents started with no record of it", n)
@@ -67,13 +67,6 @@ func TestAFullDiskLosesNothingThatWasAcknowledged(t *testing.T) {
 	}
 	s.awaitVault("shop/lead")
 	s.says(s.sql("PRAGMA integrity_check"), "ok")
-}
-
-// killWatcherUnasked is killWatcher for when status cannot be relied on.
-func (s shop) killWatcherUnasked() {
-	s.t.Helper()
-	s.Wait("the watcher to end", func() bool { return s.Try("", "pkill", "-KILL", "-f", "regroup serve").Code != 0 })
-	s.Run("flock", s.Data("watcher.lock"), "true")
 }
 
 func TestAReadOnlyDatabaseIsNamedAndLeftAlone(t *testing.T) {

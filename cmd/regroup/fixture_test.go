@@ -135,7 +135,7 @@ func makeFixture(s shop, archive string) {
 		s.Write(answerPath(args), string(harnesstest.JSON[json.RawMessage](s.Machine, args...)))
 		answers = append(answers, answerPath(args))
 	}
-	s.killWatcherUnasked()
+	s.killWatcher()
 	s.sql("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 	const data = ".local/share/regroup/"
 	for _, name := range []string{data + "regroup.db", data + "vault", "answers"} {

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"regroup/app/api"
@@ -221,4 +222,17 @@ func TestEachAdviceAppearsWhenItShouldAndNotOtherwise(t *testing.T) {
 	first := l.firstSince(0, l.Role("shop/api").Session).Text()
 	l.says("the fresh session", first, "Translate the login page", "!Show me before you push.", "!Take the unrelated task.", "!"+firstAction)
 	expect("", "A fresh start.")
+}
+
+func TestALeadHasItsTeamBackAfterACompaction(t *testing.T) {
+	l := newStandInTask(t)
+	l.Add("shop/lead", "claude", l.dir)
+	l.Add("shop/api", "claude", l.dir, "--reports-to", "lead", "--duty", "Own the refunds; touch no schema.")
+	l.turn("shop/lead", "Begin.")
+	l.writeHandoff("shop/lead", handoffWith("Show me before you push."))
+	mark := l.mark()
+	l.turn("shop/lead", "Fill the window.", ht.Reply{Tool: "list_tasks", Tokens: ht.Claude.FullContext})
+	_, next := l.compactionSince(mark)
+	_, briefing, _ := strings.Cut(next.Text(), "# Briefing from Regroup")
+	l.says("the briefing", briefing, "Show me before you push.", "Reporting to you: api.", "- api (reports to lead): Own the refunds; touch no schema.")
 }

@@ -216,6 +216,10 @@ func TestAnAgentIsToldOfBackgroundWorkThatARebootEnded(t *testing.T) {
 	l.writeHandoff("shop/api", handoffWith("None.")+"\n## Background\n\nThe slow suite writes to suite.log.\n")
 	l.says("the briefing", l.awaitBriefing("shop/api", "Running when your last turn ended"), "!DEAD")
 	l.says("park", l.Refused(1, "park", "--timeout", "30"), "shop/api", "The slow suite", "--force")
+	l.says("a drill", l.Refused(1, "drill", "shop"), "shop/api has background work")
+	if l.Role("shop/api").PID != role.PID || len(l.PIDs("^tail -f /dev/null")) != 1 {
+		t.Fatal("the agent or its job was ended")
+	}
 
 	l.Reboot()
 	l.says("the plan", l.Restore("--dry-run")["shop/api"].WillWork, "background work")
@@ -227,6 +231,8 @@ func TestAnAgentIsToldOfBackgroundWorkThatARebootEnded(t *testing.T) {
 	if o := l.Restore("--dry-run")["shop/api"]; o.WillWork != "" {
 		t.Fatalf("it would be told again: %+v", o)
 	}
+	l.Restore()
+	l.says("a drill with the job gone", l.Regroup("drill", "shop"), "Passed")
 }
 
 func TestAnAgentStartedByHandIsBriefedByMessage(t *testing.T) {

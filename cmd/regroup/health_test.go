@@ -54,11 +54,12 @@ func TestDoctorFindsEachPlantedFault(t *testing.T) {
 		{Check: "autostart", Level: api.Warning},
 		{Check: "config", Level: api.Warning, Text: "vault_md"},
 		{Check: "version", Level: api.Noted, Text: "9.9.9"},
-		{Check: "rights", Level: api.Fault, Text: "Documents"},
-		{Check: "rights", Level: api.Fault, Text: "keychain"},
+		{Check: "rights", Level: api.Fault, Text: "Documents", Remedy: "Full Disk Access"},
+		{Check: "rights", Level: api.Fault, Text: "keychain", Remedy: "Keychain Access"},
 	} {
 		if !slices.ContainsFunc(findings, func(f api.Finding) bool {
-			return f.Role == want.Role && f.Check == want.Check && f.Level == want.Level && strings.Contains(f.Text, want.Text) && (f.Remedy != "" || f.Level == api.Fine)
+			return f.Role == want.Role && f.Check == want.Check && f.Level == want.Level && strings.Contains(f.Text, want.Text) &&
+				strings.Contains(f.Remedy, want.Remedy) && (f.Remedy != "" || f.Level == api.Fine)
 		}) {
 			t.Errorf("no %+v in %+v", want, findings)
 		}

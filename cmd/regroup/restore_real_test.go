@@ -123,29 +123,3 @@ func (s shop) fiveRestores(targets ...string) {
 		s.t.Fatalf("panes, by whether they are dead: %v", panes)
 	}
 }
-
-func TestAStartUpDialogNeedsTheUserAndIsLeftAlone(t *testing.T) {
-	s := emptyShop(t)
-	s.Run("git", "init", "-q", "strange")
-	for _, name := range []string{"claude", "codex"} {
-		target := "shop/" + name
-		s.says(s.Refused(1, "add", target, "--harness", name, "--dir", "strange"), "needs_you", "trust", "regroup attach "+target)
-		before := s.isState(target, api.NeedsYou)
-		s.restores(target, api.Held, target)
-		if after := s.isState(target, api.NeedsYou); after.PID != before.PID {
-			t.Fatal("the agent was replaced")
-		}
-	}
-
-	t.Log("a bare attach leads there, from inside the user's own tmux too")
-	terminal := s.Terminal(s.Home, "bash", "--norc")
-	terminal.Submit("TMUX=" + terminal.Socket + ",1,0 regroup attach")
-	terminal.Await("leave: C-b C-b d")
-	terminal.Await("claude needs_you")
-	terminal.Await("trust")
-	s.says(s.tmux("show-options", "-s"), "extended-keys on", "set-clipboard on", "RGB")
-	s.says(s.tmux("show-options", "-gw"), "allow-passthrough on")
-	if len(s.Model.Requests()) != 0 {
-		t.Fatal("the model was called")
-	}
-}

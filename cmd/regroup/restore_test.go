@@ -192,6 +192,7 @@ func TestAReusedPidIsNeitherTrustedNorSignalled(t *testing.T) {
 
 func TestALoginErrorHoldsTheAccountsOtherAgents(t *testing.T) {
 	s := standInShop(t, "lead", "a", "b")
+	s.Write(".config/regroup/config.toml", toFile)
 	s.Pane("shop/lead").Say("@@login@@")
 	s.AwaitState("shop/lead", api.NeedsYou)
 	s.Signal("KILL", s.Role("shop/a").PID, s.Role("shop/b").PID)
@@ -203,6 +204,10 @@ func TestALoginErrorHoldsTheAccountsOtherAgents(t *testing.T) {
 		}
 	}
 	s.isState("shop/a", api.Offline)
+	d := desk{s.Machine, t, s.dir}
+	d.awaitEvent(api.NoticeNeedsYou, "lead")
+	d.awaitEvent(api.NoticeOffline, "b is offline")
+	d.check(len(d.events(api.NoticeNeedsYou)) == 1, "the user was asked more than once: %+v", d.events(api.NoticeNeedsYou))
 }
 
 func TestOneAgentGoesFirstWhereALoginMayNeedARefresh(t *testing.T) {

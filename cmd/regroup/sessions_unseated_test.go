@@ -290,11 +290,24 @@ func TestSecretsAreNotStoredAndTheirLossIsNotSilent(t *testing.T) {
 	// A role does not get round the question.
 	d.Regroup("adopt", "shop/work", "--session", flagged.Session)
 	d.want(d.Restore("shop")["shop/work"].Code == api.CodeConfirm, "it came back unconfirmed")
+	d.wantIn(d.Refused(1, "fork", "shop/work", "alt"), "--settings", "regroup confirm shop/work")
+	d.wantIn(d.Refused(1, "rotate", "shop/work"), "--settings", "regroup confirm shop/work")
 	d.Regroup("confirm", "shop/work")
 	d.wantRestored("shop/work", flagged.Session, "shop")
 	d.wantIn(d.Run("ps", "-ww", "-o", "args", "-p", strconv.Itoa(d.Role("shop/work").PID)), "--permission-mode plan")
 	leaks := d.Try("", "grep", "-rl", "hush-", d.Data(""))
 	d.want(leaks.Stdout == "", "a secret is in %s", leaks.Stdout)
+}
+
+func TestARunningAgentIsNotForkedWithoutTheFlagsThatWereNotStored(t *testing.T) {
+	d := newStandInDesk(t)
+	_, role := d.byHand("under a rule", "claude", "--settings", `{"permissions":{"deny":["Bash"]}}`, "--permission-mode", "plan")
+	d.Regroup("adopt", "shop/lead", "--session", role.Session)
+	d.wantIn(d.Refused(1, "fork", "shop/lead", "alt"), "--settings", "regroup confirm shop/lead")
+	d.want(len(d.Status().Teams[0].Roles) == 1, "a fork was left behind: %+v", d.Status())
+	d.Regroup("confirm", "shop/lead")
+	d.Regroup("fork", "shop/lead", "alt")
+	d.want(d.Talk("shop/alt", "in the fork").Has("under a rule") && slices.Contains(d.Role("shop/alt").Args, "plan"), "the fork is %+v", d.Role("shop/alt"))
 }
 
 func TestClosedTabsAreForgotten(t *testing.T) {

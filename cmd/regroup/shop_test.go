@@ -96,11 +96,9 @@ func (s shop) awaitVault(target string) {
 	})
 }
 
+// killWatcher goes by the watcher's lock, so it works where status cannot be relied on.
 func (s shop) killWatcher() {
 	s.t.Helper()
-	s.Wait("the watcher", func() bool { return s.Status().Watcher })
-	s.Wait("the watcher to end", func() bool {
-		s.Try("", "pkill", "-KILL", "-f", "regroup serve")
-		return !s.Status().Watcher
-	})
+	free := func() bool { return s.Try("", "flock", "--nonblock", s.Data("watcher.lock"), "true").Code == 0 }
+	s.Wait("the watcher to end", func() bool { return s.Try("", "pkill", "-KILL", "-f", "regroup serve").Code != 0 && free() })
 }

@@ -209,3 +209,44 @@ func TestANoteThatAHookTookAndLostIsHandedOverAgain(t *testing.T) {
 	d.contains(lost.Stdout, "do not lose me")
 	d.check(copies(d.deliver("lead", "behind it"), note) == 1, "the note was lost, or overtaken")
 }
+
+func TestAnAdoptedCodexGetsMessagesAtOnceAndAnAdoptedOpenCodeFromItsNextStart(t *testing.T) {
+	t.Parallel()
+	for name, command := range map[string][]string{
+		"codex": {"codex", "--no-daemon"}, "codex on its daemon": {"codex"}, "opencode": {"opencode"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := emptyDesk(t, "")
+			rig := harnesstest.Codex
+			if name == "opencode" {
+				rig = harnesstest.OpenCode
+			}
+			pane := d.Terminal(d.dir, command...)
+			pane.Await(rig.Ready)
+			session := pane.Say("started by hand").Session
+			d.Wait("the session to be seen open", func() bool { return strings.Contains(d.Regroup("sessions", session, "--json"), `"open":true`) })
+			d.Regroup("adopt", "shop/dev", "--session", session)
+			role := d.AwaitState("shop/dev", api.Idle)
+			pane.Type("half a thought")
+			id := d.send("dev", "who are you?")
+			if name == "opencode" {
+				d.contains(role.Lacks, "next start")
+				d.check(!pane.Say(" and the rest").Has("who are you?") && d.state(id) == api.MessageQueued, "the message did not wait")
+				d.AwaitState("shop/dev", api.Idle)
+				d.Regroup("restart", "shop/dev")
+			}
+			d.awaitDelivery(id)
+			request := d.Heard("who are you?")
+			d.check(request.Session == session && request.Has("started by hand"), "it went to %s", request.Session)
+			d.AwaitState("shop/dev", api.Idle)
+			if name != "opencode" {
+				d.check(d.Role("shop/dev").PID == role.PID && !request.Has("half a thought"), "it cost the agent or its draft")
+				d.contains(pane.Screen(), "half a thought")
+			}
+
+			d.Reboot()
+			d.Restore()
+			d.check(copies(d.deliver("dev", "and after a reboot"), id) == 1, "it did not come once")
+		})
+	}
+}

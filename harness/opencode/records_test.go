@@ -317,3 +317,19 @@ func BenchmarkStore(b *testing.B) {
 		})
 	}
 }
+
+func FuzzRows(f *testing.F) {
+	f.Add(promptData, textPart("one"))
+	f.Add(`{"role":"assistant","summary":true,"error":{"name":"APIError","data":{"statusCode":429}},"tokens":{"input":-1}}`, `{"type":"compaction"}`)
+	f.Add(`{"role":"assistant","time":{"created":1e400}}`, `{"type":"tool","state":{"input":[]}}`)
+	f.Add("\xff", "null")
+	f.Fuzz(func(t *testing.T, message, part string) {
+		s := newStored(t)
+		s.turn("before", textPart("answered"))
+		s.add(message, part)
+		s.must(errors.Join(s.reads()...))
+		if said, _ := s.said(""); len(said) < 2 || !slices.Equal(said[:2], []string{"before", "answered"}) {
+			t.Errorf("the earlier turn reads as %q", said)
+		}
+	})
+}
