@@ -104,6 +104,7 @@ func editLaunch(c *app.Core, seat *store.Seat, e api.Edit, env, login harness.En
 	if e.Args != nil {
 		seat.Args, seat.LastModel, seat.LastMode = *e.Args, "", ""
 	}
+	set((*[]string)(&seat.Wrapper), e.Wrapper)
 	if err := checkWords(c, seat.Settings); err != nil {
 		return err
 	}
@@ -111,7 +112,6 @@ func editLaunch(c *app.Core, seat *store.Seat, e api.Edit, env, login harness.En
 		app.Record(&seat.Settings, c.Harnesses.Get(seat.Harness), env, login)
 	}
 	if e.Wrapper != nil {
-		seat.Wrapper = *e.Wrapper
 		if _, problem := c.Program(seat.Settings, login); problem != nil {
 			return problem
 		}

@@ -39,6 +39,7 @@ func TestEachSizeLimitRefusesWithinACapOnMemoryAndTime(t *testing.T) {
 		{"regroup up crowd.toml", "1000", 1},
 		{add + "--duty " + long(8193), "8 KiB", 1},
 		{add + "-- --append-system-prompt " + long(65537), "64 KiB", 1},
+		{"regroup edit shop/lead --wrapper " + long(65537), "64 KiB", 1},
 		{"regroup add shop/" + long(65) + " --harness claude", "64", 1},
 		{"regroup edit shop/lead --duty " + long(8193), "8 KiB", 1},
 		{"regroup rename shop/lead " + long(65), "64", 1},

@@ -9,6 +9,7 @@ package harnesstest
 import (
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -57,6 +58,8 @@ func Main(run func() int, programs ...Program) {
 		flags, _ := strconv.Atoi(os.Args[4])
 		err = unix.Mount(os.Args[1], os.Args[2], os.Args[3], uintptr(flags), os.Args[5])
 	default:
+		// Property tests are seeded, unless the command line says otherwise.
+		_ = flag.Set("rapid.seed", "1")
 		os.Exit(run())
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
