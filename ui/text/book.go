@@ -37,6 +37,9 @@ type book struct {
 	fixed map[string]string
 	// formats are in the order in which they are tried.
 	formats []*format
+
+	mu     sync.Mutex // guards recent
+	recent map[string]string
 }
 
 // format is a sentence with arguments. One word more than there are verbs stands around them.
@@ -66,7 +69,7 @@ func sentenceFiles() map[string]map[string]forms {
 }
 
 func readBook(code string) *book {
-	b := &book{code: code, fixed: map[string]string{}}
+	b := &book{code: code, fixed: map[string]string{}, recent: map[string]string{}}
 	for english, said := range sentenceFiles() {
 		if f := parseFormat(english, said[code]); len(f.verbs) == 0 {
 			b.fixed[english] = f.said.Other

@@ -7,8 +7,12 @@ import (
 	"regroup/app/api"
 )
 
-// deepest bounds how far causes are followed into one another, and with it the work that any text can make.
-const deepest = 8
+const (
+	// deepest bounds how far causes are followed into one another, and with it the work that any text can make.
+	deepest = 8
+	// remembered is how many translations are kept, since each drawing of the window asks for the same.
+	remembered = 2048
+)
 
 // Core says a sentence of the core's in the user's language. The names, paths and commands in it stay
 // as they are, and so does a sentence that is not known. It is not for what users or agents wrote.
@@ -17,11 +21,26 @@ func Core(sentence string) string {
 	if c.code == Languages()[0].Code || sentence == "" {
 		return sentence
 	}
-	if said, ok := c.sentences().say(sentence, deepest); ok {
+	b := c.sentences()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	said, ok := b.recent[sentence]
+	if !ok {
+		if len(b.recent) == remembered {
+			clear(b.recent)
+		}
+		said = b.translate(sentence)
+		b.recent[sentence] = said
+	}
+	return said
+}
+
+func (b *book) translate(sentence string) string {
+	if said, ok := b.say(sentence, deepest); ok {
 		return said
 	}
 	// A text loses its full stop when it becomes the cause of an error.
-	if said, ok := c.sentences().one(sentence+".", deepest); ok {
+	if said, ok := b.one(sentence+".", deepest); ok {
 		return strings.TrimSuffix(strings.TrimSuffix(said, "."), "。")
 	}
 	return sentence
