@@ -37,6 +37,13 @@ func (t *tray) openRole(r role) {
 	}
 }
 
+// openFirst may get no role: a menu that is open can still show an item that has been hidden.
+func (t *tray) openFirst(roles []role) {
+	if len(roles) > 0 {
+		t.openRole(roles[0])
+	}
+}
+
 func (t *tray) attach(l *link.Link, target string) {
 	args, err := l.Attach(t.ctx, target)
 	if err == nil {

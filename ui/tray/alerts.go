@@ -36,6 +36,7 @@ type told struct {
 	lastDeath   time.Time
 	waiting     map[death]bool
 	notice      int64
+	noticeAt    time.Time
 	brokenSince time.Time
 	broken      bool
 }
@@ -169,7 +170,9 @@ func (a *alerts) tellNotices(m machine, told *told) {
 	if len(notices) == 0 || m.State.Client == nil {
 		return
 	}
-	fresh := slices.DeleteFunc(slices.Clone(notices), func(n api.Notice) bool { return n.ID <= told.notice })
+	// A database that was put back from its backup gives ids out again, but at later times.
+	old := func(n api.Notice) bool { return n.ID <= told.notice && !n.At.After(told.noticeAt) }
+	fresh := slices.DeleteFunc(slices.Clone(notices), old)
 	// A night's worth is one notification.
 	size := 1
 	if len(fresh) > 3 {
@@ -181,8 +184,17 @@ func (a *alerts) tellNotices(m machine, told *told) {
 			break
 		}
 		told.notice = last.ID
+		for _, n := range batch {
+			if n.At.After(told.noticeAt) {
+				told.noticeAt = n.At
+			}
+		}
 	}
-	if seen := told.notice; seen >= notices[0].ID {
+	var seen int64
+	for i := 0; i < len(notices) && old(notices[i]); i++ {
+		seen = notices[i].ID
+	}
+	if seen != 0 {
 		// If this is lost, the next status holds the notice again, and so repeats it.
 		go func() { _, _ = api.OpNoticeSeen.Call(a.ctx, m.State.Client, api.ID{ID: seen}) }()
 	}

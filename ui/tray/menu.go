@@ -52,7 +52,7 @@ func (t *tray) look(machines []machine) look {
 		[]item{
 			{label: l.summary},
 			t.restoreItem(all),
-			{label: text.T("tray.open_next"), hidden: len(waiting) == 0, click: func() { t.openRole(waiting[0]) }},
+			{label: text.T("tray.open_next"), hidden: len(waiting) == 0, click: func() { t.openFirst(waiting) }},
 		},
 		teams,
 		[]item{
