@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"log/slog"
 	"net/url"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,8 +28,10 @@ const CarriedCore = "regroup-linux"
 const wslPause = 5 * time.Second
 
 const (
-	// installCore renames, so that running hooks and tools never see half a program.
-	installCore = `d="$HOME/.local/bin"; mkdir -p "$d" && cat >"$d/.regroup.$$" && chmod 755 "$d/.regroup.$$" && mv -f "$d/.regroup.$$" "$d/regroup"`
+	// installCore renames, so that running hooks and tools never see half a program. It checks
+	// the size, $0, since its input also ends when the desktop does.
+	installCore = `d="$HOME/.local/bin"; f="$d/.regroup.$$"; mkdir -p "$d" && cat >"$f" && [ $(wc -c <"$f") = "$0" ] && ` +
+		`chmod 755 "$f" && mv -f "$f" "$d/regroup" || { rm -f "$f"; exit 1; }`
 	// holdOpen lives, once per user, for as long as an agent does. WSL stops a distribution that no wsl.exe is using.
 	holdOpen = `mkdir -p "$HOME/.cache"; exec 9>"$HOME/.cache/regroup-wsl.lock"; flock -w 30 9 || exit; ` +
 		`while sleep 20; regroup status --json 9>&- | grep -q "\"pid\":"; do :; done`
@@ -177,14 +179,13 @@ func (l *Link) startWSL(ctx context.Context) (*process, *api.Error) {
 }
 
 func (m Machine) install() *api.Error {
-	core, err := os.Open(beside(CarriedCore))
+	core, err := os.ReadFile(beside(CarriedCore))
 	if err != nil {
 		return api.Errorf(api.CodeBinaryGone, "the core for %s is missing: %v", m.Name, err).Then("install Regroup again")
 	}
-	defer func() { _ = core.Close() }()
-	cmd := m.inWSL("/bin/sh", "-c", installCore)
+	cmd := m.inWSL("/bin/sh", "-c", installCore, strconv.Itoa(len(core)))
 	// Through a pipe, the one kind of stdin that every wsl.exe passes on unchanged.
-	cmd.Stdin = struct{ io.Reader }{core}
+	cmd.Stdin = bytes.NewReader(core)
 	if said, err := cmd.CombinedOutput(); err != nil {
 		return api.Errorf(api.CodeUnknown, "install the core in %s: %v: %s", m.Name, err, bytes.TrimSpace(said)).Then("check that ~/.local/bin there is writable")
 	}

@@ -88,3 +88,17 @@ cat`, tt.protocol, tt.version))
 		})
 	}
 }
+
+func TestAnInstallThatIsCutOffKeepsTheOldCore(t *testing.T) {
+	m := withWSL(t, `Ubuntu\r\n`)
+	m.Write(CarriedCore, "the whole new core")
+	t.Chdir(m.Home)
+	m.Write(".local/bin/regroup", "the old core")
+	whole := m.Write("whole.exe", m.Read("windows/wsl.exe"))
+	m.Write("windows/wsl.exe", "#!/bin/sh\nhead -c 9 | "+whole+` "$@"`+"\n")
+	err := ubuntu.install()
+	left, _ := filepath.Glob(m.Path(".local/bin/.regroup.*"))
+	if got := m.Read(".local/bin/regroup"); err == nil || got != "the old core" || len(left) > 0 {
+		t.Errorf("the core is %q, beside %q; error: %v", got, left, err)
+	}
+}
