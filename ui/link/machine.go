@@ -38,6 +38,9 @@ func (m Machine) ID() string {
 	return string(m.Kind) + ":" + m.Name
 }
 
+// ThroughWSL is set where this computer has no core of its own. Tests set it to play Windows.
+var ThroughWSL = runtime.GOOS == "windows"
+
 // Machines returns the machines that the settings name. Windows has no core of its own.
 func Machines(p prefs.Prefs) []Machine {
 	var machines []Machine
@@ -48,7 +51,7 @@ func Machines(p prefs.Prefs) []Machine {
 			}
 		}
 	}
-	if runtime.GOOS == "windows" {
+	if ThroughWSL {
 		add(WSL, p.Distributions...)
 	} else {
 		add(Local, "")
