@@ -88,8 +88,8 @@ func (f *Finder) take(ctx context.Context, ps *host.Procs, seen sighting) error 
 // place returns the seat that a sighted agent takes back, or a zero one if it
 // needs a new role. It returns false for an agent that is to be left alone.
 func (f *Finder) place(db *store.Store, launch store.Launch, seen sighting) (store.Seat, bool, error) {
-	if dismissed, err := db.Dismissed(dismissalOf(launch, seen.session)); err != nil || dismissed || launch.Start == 0 {
-		return store.Seat{}, false, err
+	if launch.Start == 0 {
+		return store.Seat{}, false, nil
 	}
 	if launch.Kind == store.Found {
 		// Another command may have found it since the seats were read.
@@ -100,7 +100,9 @@ func (f *Finder) place(db *store.Store, launch store.Launch, seen sighting) (sto
 	}
 	seat, err := db.SeatOf(seen.harness.Info().Name, seen.session)
 	if errors.Is(err, store.ErrNotFound) {
-		return store.Seat{}, true, nil
+		// A dismissal is no bar to a seat that its session has been given since.
+		dismissed, err := db.Dismissed(dismissalOf(launch, seen.session))
+		return store.Seat{}, err == nil && !dismissed, err
 	}
 	return seat, err == nil && f.free(seat, seen.found.Home), err
 }

@@ -24,6 +24,10 @@ import (
 
 // showSeated prints a role or team that has just been given its sessions, and what is left to do.
 func showSeated(ctx context.Context, c *app.Core, name string) error {
+	// An agent that was dismissed takes its seat only now.
+	if _, err := unseated.Observe(ctx, c); err != nil {
+		return err
+	}
 	now, err := status.Of(ctx, c, api.Target{Target: name})
 	for _, team := range now.Teams {
 		printTeam(c, team)

@@ -267,6 +267,8 @@ func TestOnlyTheUsersOwnInteractiveAgentsAreKept(t *testing.T) {
 	shell.Say("it runs on")
 	_, later := d.byHand("a later one", "claude")
 	d.want(len(d.unseated()) == 1 && later.Session != role.Session, "the dismissed agent was found again: %+v", d.unseated())
+	d.wantIn(d.Regroup("adopt", "shop/back", "--session", role.Session), "idle")
+	d.want(d.Role("shop/back").PID == role.PID, "the dismissed agent did not take its seat: %+v", d.Role("shop/back"))
 }
 
 func TestSecretsAreNotStoredAndTheirLossIsNotSilent(t *testing.T) {
