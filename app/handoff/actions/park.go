@@ -24,16 +24,18 @@ func Park(ctx context.Context, c *app.Core, in api.Action, progress Progress) er
 		return err
 	}
 	errs := make([]error, len(seats))
+	// One look at the machine's processes serves all roles.
+	v := c.NewView(ctx)
 	var parking sync.WaitGroup
 	for i, seat := range seats {
 		r := &run{Seen: &app.Seen{Seat: seat}, c: c, in: in, hold: c.NewHold(), progress: progress}
-		parking.Go(func() { errs[i] = r.park(ctx) })
+		parking.Go(func() { errs[i] = r.park(ctx, v) })
 	}
 	parking.Wait()
 	return together(errs)
 }
 
-func (r *run) park(ctx context.Context) error {
+func (r *run) park(ctx context.Context, v *app.View) error {
 	if err := r.look(ctx); err != nil {
 		return err
 	}
@@ -47,7 +49,7 @@ func (r *run) park(ctx context.Context) error {
 		return err
 	}
 	defer r.hold.End(ctx)
-	if why := restore.Obstacle(r.c, r.c.NewView(ctx), r.Seen, r.c.Login(ctx)); why != nil && !r.in.Force {
+	if why := restore.Obstacle(r.c, v, r.Seen, r.c.Login(ctx)); why != nil && !r.in.Force {
 		return api.Errorf(api.CodeConfirm, "%s would not come back: %v", r.Target(), why).Then("to park it all the same, add --force")
 	}
 	if err := r.settle(ctx); err != nil {
