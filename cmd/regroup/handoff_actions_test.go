@@ -25,6 +25,7 @@ func TestAnAgentThatNeverAnswersTimesOutAndLosesNothing(t *testing.T) {
 
 	l.set(func() { l.deaf = true })
 	l.says("an answer with no handoff", l.Refused(1, "rotate", "shop/api"), "shop/api ended its turn without writing its handoff", "--no-refresh")
+	l.says("the same to a request", l.Refused(1, "handoff", "request", "shop/api"), "without writing its handoff", "!--no-refresh")
 	l.plan(ht.Reply{Hold: true})
 	l.says("no answer", l.Refused(1, "park", "--timeout", "2"), "shop/api did not write its handoff within 2s", "shop/web: parked")
 	l.await("shop/api", "its turn", func(r api.Role) bool { return r.State == api.Working })

@@ -24,7 +24,7 @@ func Request(ctx context.Context, c *app.Core, in api.Action, progress Progress)
 		return r.whole(ctx, "hand off")
 	}
 	r.in.NoRefresh = false
-	if err := r.refresh(ctx); err != nil || !r.mute() {
+	if err := r.refreshOr(ctx, "try again"); err != nil || !r.mute() {
 		return err
 	}
 	return api.Errorf(api.CodeBusy, "%s has no agent that can answer now", r.Target()).Then("see why: regroup status %s", r.Team.Name)
@@ -32,6 +32,11 @@ func Request(ctx context.Context, c *app.Core, in api.Action, progress Progress)
 
 // refresh waits for the turn to end, and has the agent bring its handoff up to date, if it can.
 func (r *run) refresh(ctx context.Context) error {
+	return r.refreshOr(ctx, "to go on from the stored handoff, add --no-refresh")
+}
+
+// refreshOr is refresh, with the next step for when the agent writes nothing.
+func (r *run) refreshOr(ctx context.Context, next string) error {
 	if err := r.rest(ctx); err != nil || r.in.NoRefresh || r.mute() || !r.Session.Talked {
 		return err
 	}
@@ -47,7 +52,6 @@ func (r *run) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	const next = "to go on from the stored handoff, add --no-refresh"
 	err = r.await(ctx, func() (bool, error) {
 		if r.mute() || r.State != api.Idle {
 			return r.mute(), nil
@@ -60,7 +64,7 @@ func (r *run) refresh(ctx context.Context) error {
 		if err := errors.Join(stateErr, err); err != nil || now.Version > before.Version || !answered {
 			return now.Version > before.Version, err
 		}
-		return false, api.Errorf(api.CodeTimeout, "%s ended its turn without writing its handoff, and runs on as it was", r.Target()).Then(next)
+		return false, api.Errorf(api.CodeTimeout, "%s ended its turn without writing its handoff, and runs on as it was", r.Target()).Then("%s", next)
 	})
 	if errors.Is(err, errLate) {
 		err = r.timedOut("did not write its handoff", next)
