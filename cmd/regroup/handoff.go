@@ -37,23 +37,13 @@ func handoffWriteCommand() *cobra.Command {
 		Use: "write TEAM/ROLE FILE", Short: "Store Markdown as a role's next handoff, and list its weak spots; - reads stdin",
 		Args: cobra.ExactArgs(2), ValidArgsFunction: completeRoles,
 	}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withCore(func(ctx context.Context, c *app.Core, args []string) error {
+	return answering(cmd, func(ctx context.Context, c *app.Core, args []string) (api.Handoff, error) {
 		text, err := readHandoff(args[1])
 		if err != nil {
-			return err
+			return api.Handoff{}, err
 		}
-		h, err := handoff.Write(ctx, c, api.NewHandoff{Target: args[0], Markdown: text})
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(h)
-		}
-		fmt.Println(handoff.Receipt(h))
-		return nil
-	})
-	return cmd
+		return handoff.Write(ctx, c, api.NewHandoff{Target: args[0], Markdown: text})
+	}, func(h api.Handoff) { fmt.Println(handoff.Receipt(h)) })
 }
 
 func readHandoff(path string) (string, error) {
@@ -97,17 +87,10 @@ func handoffShowCommand() *cobra.Command {
 
 func handoffHistoryCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "history TEAM/ROLE", Short: "List the versions of a role's handoff", Args: cobra.ExactArgs(1), ValidArgsFunction: completeRoles}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withCore(func(ctx context.Context, c *app.Core, args []string) error {
-		history, err := handoff.History(ctx, c, target(args))
-		switch {
-		case err != nil:
-			return err
-		case *asJSON:
-			return printJSON(history)
-		case len(history.Versions) == 0:
+	return answering(cmd, onFirst(handoff.History), func(history api.HandoffVersions) {
+		if len(history.Versions) == 0 {
 			fmt.Println("No handoff has been written.")
-			return nil
+			return
 		}
 		t := newTable("VERSION", "WRITTEN", "BY", "TASK", "")
 		for _, v := range history.Versions {
@@ -121,7 +104,5 @@ func handoffHistoryCommand() *cobra.Command {
 			t.add(cell{text: strconv.Itoa(v.Version)}, cell{text: v.At.Format("2006-01-02 15:04")}, cell{text: v.By}, cell{text: task}, cell{archived, dim})
 		}
 		t.print()
-		return nil
 	})
-	return cmd
 }

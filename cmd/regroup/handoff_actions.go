@@ -88,31 +88,26 @@ func handoffRequestCommand() *cobra.Command {
 	})
 }
 
+// renewingCommand makes a command of an action that gives a role a fresh context, and ends with a sentence for saySeated.
+func renewingCommand(name, short string, in *api.Action, do actions.Func, sentence string) *cobra.Command {
+	cmd := &cobra.Command{Use: name + " TEAM/ROLE", Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: completeRoles}
+	endingFlags(cmd, in)
+	return longCommand(cmd, in, do, func(_ context.Context, c *app.Core) error { return saySeated(c, in.Target, sentence) })
+}
+
 func compactCommand() *cobra.Command {
-	var in api.Action
-	cmd := &cobra.Command{
-		Use: "compact TEAM/ROLE", Short: "Refresh a role's handoff, compact its session, and brief its agent",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: completeRoles,
-	}
-	endingFlags(cmd, &in)
-	return longCommand(cmd, &in, actions.Compact, func(_ context.Context, c *app.Core) error {
-		return saySeated(c, in.Target, "%s is compacted, and goes on in session %s.")
-	})
+	return renewingCommand("compact", "Refresh a role's handoff, compact its session, and brief its agent",
+		new(api.Action), actions.Compact, "%s is compacted, and goes on in session %s.")
 }
 
 func rotateCommand() *cobra.Command {
 	var in api.Action
-	cmd := &cobra.Command{
-		Use: "rotate TEAM/ROLE", Short: "Refresh a role's handoff, and go on from it in a new session",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: completeRoles,
-	}
-	endingFlags(cmd, &in)
+	cmd := renewingCommand("rotate", "Refresh a role's handoff, and go on from it in a new session",
+		&in, actions.Rotate, "%s goes on in session %s. Its earlier sessions: regroup history %[1]s")
 	cmd.Flags().StringVar(&in.Harness, "harness", "", "go on in another harness, with its default model and no wider permissions")
 	cmd.Flags().BoolVar(&in.Fresh, "fresh", false, "archive the handoff and leave it behind, for unrelated work")
 	_ = cmd.RegisterFlagCompletionFunc("harness", cobra.FixedCompletions(harnesses().Names(), cobra.ShellCompDirectiveNoFileComp))
-	return longCommand(cmd, &in, actions.Rotate, func(_ context.Context, c *app.Core) error {
-		return saySeated(c, in.Target, "%s goes on in session %s. Its earlier sessions: regroup history %[1]s")
-	})
+	return cmd
 }
 
 func forkCommand() *cobra.Command {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -20,6 +21,28 @@ import (
 // jsonFlag adds --json to a command.
 func jsonFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print JSON, for scripts")
+}
+
+// answering makes a command of a use case, whose answer it prints with show, or with --json as it is.
+func answering[T any](cmd *cobra.Command, ask func(context.Context, *app.Core, []string) (T, error), show func(T)) *cobra.Command {
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = withCore(func(ctx context.Context, c *app.Core, args []string) error {
+		answer, err := ask(ctx, c, args)
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(answer)
+		}
+		show(answer)
+		return nil
+	})
+	return cmd
+}
+
+// onFirst gives a use case a command's first argument.
+func onFirst[T any](ask func(context.Context, *app.Core, api.Target) (T, error)) func(context.Context, *app.Core, []string) (T, error) {
+	return func(ctx context.Context, c *app.Core, args []string) (T, error) { return ask(ctx, c, target(args)) }
 }
 
 func printJSON[T any](value T) error {

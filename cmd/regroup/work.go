@@ -44,15 +44,8 @@ func recapCommand() *cobra.Command {
 		Use: "recap [TEAM]", Short: "Tell who was doing what, what waits, and what was cut off",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeTeams,
 	}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withCore(func(ctx context.Context, c *app.Core, args []string) error {
-		recap, err := board.Recap(ctx, c, target(args))
-		switch {
-		case err != nil:
-			return err
-		case *asJSON:
-			return printJSON(recap)
-		case len(recap.Teams) == 0:
+	return answering(cmd, onFirst(board.Recap), func(recap api.Recap) {
+		if len(recap.Teams) == 0 {
 			fmt.Println("There is no team yet.")
 		}
 		for i, team := range recap.Teams {
@@ -61,9 +54,7 @@ func recapCommand() *cobra.Command {
 			}
 			printRecap(team)
 		}
-		return nil
 	})
-	return cmd
 }
 
 func printRecap(team api.TeamRecap) {

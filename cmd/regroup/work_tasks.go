@@ -51,19 +51,7 @@ func orZero[T any](value *T) T { return *cmp.Or(value, new(T)) }
 
 // changesTask makes a command of something that adds or changes a task, and prints the task as it is then.
 func changesTask(cmd *cobra.Command, do func(context.Context, *app.Core, []string) (api.Task, error)) *cobra.Command {
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withCore(func(ctx context.Context, c *app.Core, args []string) error {
-		task, err := do(ctx, c, args)
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(task)
-		}
-		fmt.Println(board.Summary(task))
-		return nil
-	})
-	return cmd
+	return answering(cmd, do, func(task api.Task) { fmt.Println(board.Summary(task)) })
 }
 
 func taskAddCommand() *cobra.Command {
@@ -129,58 +117,47 @@ func taskListCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&q.Open, "open", false, "leave out those that are done")
 	cmd.Flags().StringVar(&q.Role, "role", "", "only those that this `ROLE` does or reviews")
 	cmd.Flags().IntVarP(&q.Limit, "limit", "n", 0, "only the first `N`")
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withCore(func(ctx context.Context, c *app.Core, args []string) error {
+	return answering(cmd, func(ctx context.Context, c *app.Core, args []string) (api.Tasks, error) {
 		q.Team = args[0]
-		page, err := board.List(ctx, c, q)
-		switch {
-		case err != nil:
-			return err
-		case *asJSON:
-			return printJSON(page)
-		case len(page.Tasks) == 0:
-			fmt.Println("No tasks.")
-			return nil
-		}
-		t := newTable("ID", "STATE", "ASSIGNEE", "REVIEWER", "DEPENDS ON", "TITLE")
-		for _, task := range page.Tasks {
-			t.add(cell{text: fmt.Sprint(task.ID)}, cell{string(task.State), stateColour(task.State)}, cell{text: task.Assignee}, cell{text: task.Reviewer},
-				cell{text: clip(board.Numbers(task.DependsOn), 20)}, cell{text: task.Title})
-		}
-		t.print()
-		return nil
-	})
-	return cmd
+		return board.List(ctx, c, q)
+	}, printTasks)
+}
+
+func printTasks(page api.Tasks) {
+	if len(page.Tasks) == 0 {
+		fmt.Println("No tasks.")
+		return
+	}
+	t := newTable("ID", "STATE", "ASSIGNEE", "REVIEWER", "DEPENDS ON", "TITLE")
+	for _, task := range page.Tasks {
+		t.add(cell{text: fmt.Sprint(task.ID)}, cell{string(task.State), stateColour(task.State)}, cell{text: task.Assignee}, cell{text: task.Reviewer},
+			cell{text: clip(board.Numbers(task.DependsOn), 20)}, cell{text: task.Title})
+	}
+	t.print()
 }
 
 func taskShowCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "show ID", Short: "Show a task with its comments and history", Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = withCore(func(ctx context.Context, c *app.Core, args []string) error {
+	return answering(cmd, func(ctx context.Context, c *app.Core, args []string) (api.TaskDetail, error) {
 		id, err := parseID("task", args[0])
 		if err != nil {
-			return err
+			return api.TaskDetail{}, err
 		}
-		task, err := board.Show(ctx, c, api.ID{ID: id})
-		if err != nil {
-			return err
+		return board.Show(ctx, c, api.ID{ID: id})
+	}, printTask)
+}
+
+func printTask(task api.TaskDetail) {
+	fmt.Println(paint(bold, task.Team+": "+board.Summary(task.Task)))
+	for _, part := range [][2]string{{"Description", task.Description}, {"Done when", task.Criteria}} {
+		if part[1] != "" {
+			fmt.Printf("%s\n%s\n", paint(dim, part[0]), indented(part[1]))
 		}
-		if *asJSON {
-			return printJSON(task)
+	}
+	for _, e := range task.History {
+		fmt.Printf("%s  %s  %s\n", paint(dim, e.At.Format(timeLayout)), e.By, cmp.Or(clip(e.Change, 200), "commented"))
+		if e.Comment != "" {
+			fmt.Println(indented(e.Comment))
 		}
-		fmt.Println(paint(bold, task.Team+": "+board.Summary(task.Task)))
-		for _, part := range [][2]string{{"Description", task.Description}, {"Done when", task.Criteria}} {
-			if part[1] != "" {
-				fmt.Printf("%s\n%s\n", paint(dim, part[0]), indented(part[1]))
-			}
-		}
-		for _, e := range task.History {
-			fmt.Printf("%s  %s  %s\n", paint(dim, e.At.Format(timeLayout)), e.By, cmp.Or(clip(e.Change, 200), "commented"))
-			if e.Comment != "" {
-				fmt.Println(indented(e.Comment))
-			}
-		}
-		return nil
-	})
-	return cmd
+	}
 }

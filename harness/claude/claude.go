@@ -82,7 +82,7 @@ func (*Harness) Homes(userHome string) []string {
 		entries, _ := os.ReadDir(parent.dir)
 		for _, entry := range entries {
 			home := filepath.Join(parent.dir, entry.Name())
-			if strings.HasPrefix(entry.Name(), parent.prefix) && exists(projects(home)) && !sameFile(home, homes[0]) {
+			if strings.HasPrefix(entry.Name(), parent.prefix) && exists(projects(home)) && !harness.SameFile(home, homes[0]) {
 				homes = append(homes, home)
 			}
 		}
@@ -119,12 +119,6 @@ func (*Harness) MayRefresh(home string, env harness.Env) bool {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // fileCache keeps what was read from files until they change, so that a poll of

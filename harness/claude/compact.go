@@ -42,7 +42,7 @@ func (h *Harness) Compact(ctx context.Context, s harness.Setup, _ harness.Agent,
 		return errors.Join(err, jsonl.SyncPath(path))
 	}
 	return fmt.Errorf("claude did not compact %s: %w: %s", path,
-		cmp.Or(ctx.Err(), failed, errors.New("it declined")), clip(strings.TrimSpace(string(out)), 500))
+		cmp.Or(ctx.Err(), failed, errors.New("it declined")), harness.Clip(strings.TrimSpace(string(out)), 500))
 }
 
 func boundariesSince(path, mark string) (n int, err error) {

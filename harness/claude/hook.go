@@ -70,7 +70,7 @@ func (h *Harness) ParseHook(ps harness.Processes, self int, env harness.Env, inp
 func background(tasks gjson.Result) (jobs []string) {
 	for _, task := range tasks.Array() {
 		what := cmp.Or(task.Get("description").Str, task.Get("command").Str, task.Get("id").Str)
-		jobs = append(jobs, strings.TrimPrefix(task.Get("type").Str+": "+clip(what, 200), ": "))
+		jobs = append(jobs, strings.TrimPrefix(task.Get("type").Str+": "+harness.Clip(what, 200), ": "))
 	}
 	return jobs
 }

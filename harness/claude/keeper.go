@@ -91,7 +91,7 @@ func (h *Harness) Move(ctx context.Context, from string, s harness.Setup) error 
 		return err
 	}
 	target := place(s)
-	if source != "" && !sameFile(from, s.Home) {
+	if source != "" && !harness.SameFile(from, s.Home) {
 		// A session that comes back to a home goes on in the file that it left there.
 		copied, err := h.locate(s.Ref)
 		if err != nil {
@@ -105,7 +105,7 @@ func (h *Harness) Move(ctx context.Context, from string, s harness.Setup) error 
 		}
 		source = copied
 	}
-	if source == "" || !exists(source) || sameFile(source, target) {
+	if source == "" || !exists(source) || harness.SameFile(source, target) {
 		return nil
 	}
 	if err := jsonl.MakeDir(filepath.Dir(target)); err != nil {

@@ -148,7 +148,7 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 			open = append(open, o)
 			continue
 		}
-		if args, ok := commandLine(ps, pid); ok && (len(ps.Environ(pid)) == 0 || sameFile(h.homeOf(ps, pid), home)) {
+		if args, ok := commandLine(ps, pid); ok && (len(ps.Environ(pid)) == 0 || harness.SameFile(h.homeOf(ps, pid), home)) {
 			if o, err = h.opening(ps, home, pid, parseArgs(args)); err != nil {
 				return nil, err
 			}

@@ -146,15 +146,10 @@ func textOf(content gjson.Result) string {
 	return strings.Join(texts, "\n")
 }
 
-// clip cuts text to at most limit bytes, and lets go of the rest.
-func clip(text string, limit int) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
-}
-
 // entries returns what a record shows of the conversation.
 func (r record) entries() (entries []harness.Entry) {
 	add := func(e harness.Entry) {
-		e.Time, e.Text, e.Tool = r.time(), clip(e.Text, harness.EntryTextLimit), strings.Clone(e.Tool)
+		e.Time, e.Text, e.Tool = r.time(), harness.Clip(e.Text, harness.EntryTextLimit), strings.Clone(e.Tool)
 		entries = append(entries, e)
 	}
 	switch r.kind {

@@ -108,8 +108,8 @@ func (h *Harness) Describe(ref harness.Ref) (harness.Summary, error) {
 	if s.Branch == "HEAD" {
 		s.Branch = ""
 	}
-	s.Prompt = clip(first, 1<<10)
-	s.Title = clip(strings.Join(strings.Fields(cmp.Or(named, generated, first)), " "), 200)
+	s.Prompt = harness.Clip(first, 1<<10)
+	s.Title = harness.Clip(strings.Join(strings.Fields(cmp.Or(named, generated, first)), " "), 200)
 	return s, errors.Join(back, err)
 }
 

@@ -91,7 +91,7 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 	for _, pid := range pids {
 		if id, chooses := h.resumes(ps, pid); id != "" {
 			opening = append(opening, harness.Opened{PID: pid, Session: id})
-		} else if chooses && sameFolder(h.Home(ps.Environ(pid)), home) {
+		} else if chooses && harness.SameFile(h.Home(ps.Environ(pid)), home) {
 			choosing = append(choosing, pid)
 		}
 		if len(locks) == 0 || !h.Recognise(ps, pid) {
@@ -103,7 +103,7 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 			opened = append(opened, harness.Opened{PID: pid, Candidates: locks})
 		}
 		for _, t := range heldBy(files) {
-			if sameFolder(filepath.Dir(t.lock), filepath.Join(home, lockDir)) && !t.rollout.origin().attached {
+			if harness.SameFile(filepath.Dir(t.lock), filepath.Join(home, lockDir)) && !t.rollout.origin().attached {
 				shared := isDaemon(ps, pid)
 				opened = append(opened, harness.Opened{PID: pid, Session: t.id, Shared: shared})
 				if shared && t.loaded.After(served) {
@@ -131,12 +131,6 @@ func (h *Harness) Open(ps harness.Processes, home string) ([]harness.Opened, err
 		opened, err = append(opened, o), errors.Join(err, unread)
 	}
 	return opened, err
-}
-
-func sameFolder(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // lingers is how long Codex keeps a thread loaded after its user has left it.

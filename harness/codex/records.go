@@ -52,13 +52,13 @@ func (h *Harness) Describe(ref harness.Ref) (harness.Summary, error) {
 	}
 	_, err = read(parts, "", func(e harness.Entry) bool {
 		if e.Kind == harness.Prompt {
-			summary.Prompt = clip(strings.TrimSpace(e.Text), 1<<10)
+			summary.Prompt = harness.Clip(strings.TrimSpace(e.Text), 1<<10)
 		}
 		// A thread that only messages drive may be long and have no prompt.
 		return summary.Prompt == "" && (summary.Title == "" || e.Kind != harness.Usage)
 	})
 	line, _, _ := strings.Cut(summary.Prompt, "\n")
-	summary.Title = cmp.Or(summary.Title, clip(line, 200))
+	summary.Title = cmp.Or(summary.Title, harness.Clip(line, 200))
 	return summary, err
 }
 
@@ -200,7 +200,7 @@ func entryOf(l jsonl.Line) (e harness.Entry) {
 			e.Tokens, e.Window = int(info.Get("last_token_usage.total_tokens").Int()), int(info.Get("model_context_window").Int())
 		}
 	}
-	e.Time, e.Text = l.Get("timestamp").Time(), clip(e.Text, harness.EntryTextLimit)
+	e.Time, e.Text = l.Get("timestamp").Time(), harness.Clip(e.Text, harness.EntryTextLimit)
 	return e
 }
 
@@ -221,9 +221,4 @@ func textOf(content gjson.Result) string {
 		texts = append(texts, text.Str)
 	}
 	return strings.Join(texts, "\n")
-}
-
-// clip returns a copy, so that a short entry does not keep its whole line in memory.
-func clip(text string, limit int) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
 }

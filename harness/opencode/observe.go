@@ -167,7 +167,7 @@ func (o *openCode) Open(ps harness.Processes, home string) ([]harness.Opened, er
 			continue
 		}
 		env := harness.Env(ps.Environ(pid))
-		if env.Get(databaseVar) != "" || !sameFolder(homeIn(env), dataDir(home)) {
+		if env.Get(databaseVar) != "" || !harness.SameFile(homeIn(env), dataDir(home)) {
 			continue
 		}
 		opened, err := o.openIn(ps, pid, home)
@@ -209,15 +209,6 @@ func (o *openCode) openIn(ps harness.Processes, pid int, home string) ([]harness
 		}
 	}
 	return opened, nil
-}
-
-func sameFolder(a, b string) bool {
-	if a == b {
-		return true
-	}
-	one, errOne := os.Stat(a)
-	other, errOther := os.Stat(b)
-	return errOne == nil && errOther == nil && os.SameFile(one, other)
 }
 
 func (*openCode) Inspect(ps harness.Processes, pid int) (harness.Found, bool) {

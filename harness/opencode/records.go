@@ -48,7 +48,7 @@ func (*openCode) Describe(ref harness.Ref) (harness.Summary, error) {
 			}
 			return db.entries(m, func(e harness.Entry) {
 				if e.Kind == harness.Prompt && summary.Prompt == "" {
-					summary.Prompt = clip(e.Text, 1<<10)
+					summary.Prompt = harness.Clip(e.Text, 1<<10)
 				}
 			})
 		})
@@ -67,11 +67,6 @@ func (db *database) messages(session, order string, take func(message) error) er
 		}
 		return take(parseMessage(id, data))
 	}, `SELECT id, `+messageData("m")+` FROM message m WHERE session_id = ? ORDER BY time_created `+direction+`, id `+order, session)
-}
-
-// clip returns the start of a text, as valid UTF-8 that does not keep the rest in memory.
-func clip(text string, limit int) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), limit)], ""))
 }
 
 // inSession calls read with the database that holds a session. The error for a missing one is fs.ErrNotExist.
@@ -149,7 +144,7 @@ func (*openCode) Recent(ref harness.Ref, n int) ([]harness.Entry, error) {
 func (db *database) entries(m message, each func(harness.Entry)) error {
 	emit := func(e harness.Entry) {
 		e.Time = time.UnixMilli(m.Time.Created)
-		e.Text = clip(e.Text, harness.EntryTextLimit)
+		e.Text = harness.Clip(e.Text, harness.EntryTextLimit)
 		each(e)
 	}
 	if m.Summary {

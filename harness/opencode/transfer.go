@@ -198,7 +198,7 @@ func (*openCode) Fork(ctx context.Context, s harness.Setup) (string, error) {
 
 // Move leaves the session in the home that it comes from as well.
 func (*openCode) Move(ctx context.Context, from string, s harness.Setup) error {
-	if !sameFolder(dataDir(from), dataDir(s.Home)) {
+	if !harness.SameFile(dataDir(from), dataDir(s.Home)) {
 		var family []string
 		err := inDatabase(ctx, from, func(db *database) (err error) {
 			if family, err = db.family(s.Session); err != nil {
