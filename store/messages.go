@@ -134,11 +134,15 @@ func (s *Store) CancelTopic(roleID int64, topic string) error {
 	return s.db.Exec("UPDATE messages INDEXED BY messages_waiting SET state = 'cancelled' WHERE ? IN (0, to_id) AND topic = ? AND parcel_id = 0 AND "+stillWaiting, roleID, topic).Error
 }
 
-// Posted reports whether Regroup has sent a seat a message on a topic since a moment, or one that still waits.
-func (s *Store) Posted(seat Seat, topic string, since Time) (found bool, err error) {
-	err = s.db.Raw("SELECT EXISTS (SELECT 1 FROM messages INDEXED BY messages_from WHERE from_id = ? AND team_id = ? AND to_id = ? AND topic = ? AND (at >= ? OR state = 'queued'))",
-		RegroupID, seat.TeamID, seat.ID, topic, since).Row().Scan(&found)
-	return found, err
+// Posted returns the roles that Regroup has sent a message on a topic since their last launch, or one that still waits.
+// It reads a role's messages only back to the last one before that launch.
+func (s *Store) Posted(teamID int64, topic string) ([]int64, error) {
+	return collect(s, func(rows *sql.Rows, id *int64) error { return rows.Scan(id) },
+		`SELECT r.id FROM roles r LEFT JOIN launches l ON l.role_id = r.id WHERE r.team_id = @team AND (
+EXISTS (SELECT 1 FROM messages INDEXED BY messages_waiting WHERE to_id = r.id AND `+stillWaiting+` AND state = 'queued' AND from_id = @regroup AND topic = @topic) OR
+(SELECT at >= ifnull(l.created, 0) FROM messages INDEXED BY messages_to WHERE to_id = r.id AND team_id = @team
+AND (at < ifnull(l.created, 0) OR from_id = @regroup AND topic = @topic) ORDER BY id DESC LIMIT 1))`,
+		sql.Named("team", teamID), sql.Named("topic", topic), sql.Named("regroup", RegroupID))
 }
 
 // Rate is how much one role has written to another.

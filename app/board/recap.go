@@ -31,6 +31,7 @@ func Recap(ctx context.Context, c *app.Core, in api.Target) (api.Recap, error) {
 		return api.Recap{}, err
 	}
 	out := api.Recap{Teams: []api.TeamRecap{}}
+	var briefed []int64
 	for _, s := range v.Seats {
 		if s.Team.Name == api.Unseated {
 			continue
@@ -41,15 +42,15 @@ func Recap(ctx context.Context, c *app.Core, in api.Target) (api.Recap, error) {
 			if err != nil {
 				return out, err
 			}
+			// The mark goes once the agent is back at work, and the message that set it going stays.
+			posted, err := c.Store.Posted(s.TeamID, messages.CutOffTopic)
+			if briefed = append(briefed, posted...); err != nil {
+				return out, err
+			}
 			i, out.Teams = len(out.Teams), append(out.Teams, team)
 		}
 		team := &out.Teams[i]
-		// The mark goes once the agent is back at work, and the message that set it going stays.
-		briefed, err := c.Store.Posted(s.Seat, messages.CutOffTopic, s.Launch.Created)
-		if err != nil {
-			return out, err
-		}
-		if briefed || s.Session.CutOff {
+		if s.Session.CutOff || slices.Contains(briefed, s.ID) {
 			team.CutOff = append(team.CutOff, s.Name)
 		}
 		if j := slices.IndexFunc(backlogs, func(b store.Backlog) bool { return b.RoleID == s.ID }); j >= 0 {

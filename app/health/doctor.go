@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -19,13 +20,25 @@ import (
 // Doctor tells whether each role would come back if the power went now.
 // atLogin is the finding about start at login, which only the caller can make.
 func Doctor(ctx context.Context, c *app.Core, atLogin api.Finding) (api.Findings, error) {
+	// The checks that read much, or wait for another program, run side by side.
+	var checking sync.WaitGroup
+	defer checking.Wait()
+	var soundness error
+	var server, login api.Finding
+	checking.Go(func() { soundness = c.Store.Check() })
+	checking.Go(func() { login = checkLogin(ctx, c) })
+	checking.Go(func() { server = checkTmux(ctx, c) })
 	v, err := c.Observe(ctx, "")
 	if err != nil {
 		return api.Findings{}, err
 	}
+	var programs []api.Finding
+	checking.Go(func() { programs = slices.Concat(checkRights(ctx, c, v), checkHarnesses(ctx, c, v)) })
 	roles, err := checkRoles(ctx, c, v)
-	machine := []api.Finding{checkDatabase(ctx, c), checkTmux(ctx, c), checkWatcher(ctx, c), checkLogin(ctx, c), atLogin, checkVault(c)}
-	return api.Findings{Findings: slices.Concat(machine, checkRights(ctx, c, v), checkHarnesses(ctx, c, v), roles)}, err
+	copies := checkVault(c)
+	checking.Wait()
+	machine := []api.Finding{checkDatabase(ctx, c, soundness), server, checkWatcher(ctx, c), login, atLogin, copies}
+	return api.Findings{Findings: slices.Concat(machine, programs, roles)}, err
 }
 
 func fine(check, format string, args ...any) api.Finding {
@@ -37,8 +50,8 @@ func found(check string, level api.Level, err error) api.Finding {
 	return api.Finding{Check: check, Level: level, Text: e.Cause, Remedy: e.Next}
 }
 
-func checkDatabase(ctx context.Context, c *app.Core) api.Finding {
-	err := c.Mend(ctx, c.Store.Check())
+func checkDatabase(ctx context.Context, c *app.Core, soundness error) api.Finding {
+	err := c.Mend(ctx, soundness)
 	if account := app.Recovered(c.Paths); account != nil && (err == nil || c.Store.Replaced()) {
 		return found("database", api.Warning, account)
 	}

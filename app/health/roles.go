@@ -2,14 +2,15 @@ package health
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/handoff"
 	"regroup/app/restore"
-	"regroup/app/status"
 	"regroup/app/vault"
 	"regroup/harness"
 )
@@ -18,24 +19,18 @@ import (
 const vaultLag = 10 * time.Second
 
 func checkRoles(ctx context.Context, c *app.Core, v *app.View) ([]api.Finding, error) {
-	now, err := status.Of(ctx, c, api.Target{})
-	stale := map[string]bool{}
-	for _, team := range now.Teams {
-		for _, role := range team.Roles {
-			stale[team.Name+"/"+role.Name] = role.HandoffStale
-		}
-	}
+	stale, err := staleHandoffs(c, v)
+	login := c.Login(ctx)
 	var all []api.Finding
 	for _, s := range v.Seats {
 		if s.State == api.Vacant {
 			continue
 		}
-		login := c.Login(ctx)
 		findings := slices.Concat([]api.Finding{checkPlan(c, v, s, login)}, checkCopy(ctx, c, s), checkVariables(c, v, s, login))
 		if s.Live.Lost != "" {
 			findings = append(findings, api.Finding{Check: "settings", Level: api.Noted, Text: s.Live.Lost, Remedy: "change that setting of the harness, then run: regroup restart " + s.Target()})
 		}
-		if stale[s.Target()] {
+		if stale[s.ID] {
 			findings = append(findings, api.Finding{Check: "handoff", Level: api.Warning, Text: "it has a task in hand, and its handoff is stale", Remedy: "run: regroup handoff request " + s.Target()})
 		}
 		for _, f := range findings {
@@ -44,6 +39,25 @@ func checkRoles(ctx context.Context, c *app.Core, v *app.View) ([]api.Finding, e
 		}
 	}
 	return all, err
+}
+
+// staleHandoffs tells, by role, what status would say of its handoff.
+func staleHandoffs(c *app.Core, v *app.View) (map[int64]bool, error) {
+	charges, err := c.Store.Charges()
+	ids := make([]int64, len(charges))
+	for i, charge := range charges {
+		ids[i] = charge.RoleID
+	}
+	memories, failed := c.Store.Memories(ids)
+	stale := map[int64]bool{}
+	for _, charge := range charges {
+		if s := v.Seat(charge.RoleID); s != nil {
+			role := api.Role{Work: api.Work{Task: &api.TaskTitle{ID: charge.TaskID, State: api.TaskState(charge.State)}}}
+			handoff.Describe(&role, s.Seat, memories[s.ID])
+			stale[s.ID] = role.HandoffStale
+		}
+	}
+	return stale, errors.Join(err, failed)
 }
 
 // checkPlan shows the plan of a real restore, as it would be with nothing running.
@@ -109,9 +123,11 @@ func checkVariables(c *app.Core, v *app.View, s *app.Seen, login harness.Env) []
 	if !s.Alive || len(s.Wrapper) > 0 {
 		return nil
 	}
-	later := c.AgentEnv(s.Settings, login)
+	later, ignored := c.AgentEnv(s.Settings, login), slices.Concat(passing, c.Markers(), s.Secrets)
+	// Most are as they will be, and are not held against the long list.
+	now := slices.DeleteFunc(slices.Clone(v.Procs.Environ(s.Launch.PID)), func(entry string) bool { return slices.Contains(later, entry) })
 	var lacking []string
-	for _, entry := range harness.Env(v.Procs.Environ(s.Launch.PID)).Without(slices.Concat(passing, c.Markers(), s.Secrets)...) {
+	for _, entry := range harness.Env(now).Without(ignored...) {
 		if name, value, _ := strings.Cut(entry, "="); value != "" && later.Get(name) == "" {
 			lacking = append(lacking, name)
 		}

@@ -31,10 +31,14 @@ func List(ctx context.Context, c *app.Core, q api.SessionQuery) (api.Sessions, e
 		return api.Sessions{}, err
 	}
 	seats, err := readSeating(c)
+	f := newFilter(c, q)
+	if f.byRole = seats.names(f.words); f.byRole && err == nil {
+		err = seats.learn(c.Store.SessionsBeginning(""))
+	}
 	if err != nil {
 		return api.Sessions{}, err
 	}
-	matches := cat.search(newFilter(c, q), seats, q)
+	matches := cat.search(f, seats, q)
 	more := q.Limit > 0 && len(matches)-q.Offset > q.Limit
 	page := matches[min(q.Offset, len(matches)):]
 	if more {
@@ -58,7 +62,7 @@ func (cat *catalog) search(f filter, seats *seating, q api.SessionQuery) []*entr
 	for some := range slices.Chunk(entries, batch) {
 		cat.describe(some...)
 		for _, e := range some {
-			if f.admits(e, seats.of(e).Target()) {
+			if f.admits(e, seats) {
 				matches = append(matches, e)
 			}
 		}
@@ -70,7 +74,11 @@ func (cat *catalog) search(f filter, seats *seating, q api.SessionQuery) []*entr
 }
 
 // filter admits the sessions that have all the words, and lie in or below one of the folders.
-type filter struct{ words, dirs []string }
+type filter struct {
+	words, dirs []string
+	// byRole is set where a word may be found in the name of a session's role.
+	byRole bool
+}
 
 func newFilter(c *app.Core, q api.SessionQuery) filter {
 	f := filter{words: strings.Fields(fold(q.Words))}
@@ -85,10 +93,14 @@ func newFilter(c *app.Core, q api.SessionQuery) filter {
 	return f
 }
 
-func (f filter) admits(e *entry, role string) bool {
+func (f filter) admits(e *entry, seats *seating) bool {
 	inside := func(dir string) bool { return strings.HasPrefix(e.dir+"/", strings.TrimSuffix(dir, "/")+"/") }
 	if len(f.dirs) > 0 && !slices.ContainsFunc(f.dirs, inside) {
 		return false
+	}
+	role := "/"
+	if f.byRole {
+		role = seats.of(e).Target()
 	}
 	return !slices.ContainsFunc(f.words, func(word string) bool {
 		return !startsID(e.Session, word) && word != e.Harness && !strings.Contains(e.words, word) && (role == "/" || !strings.Contains(fold(role), word))

@@ -22,44 +22,6 @@ func (e *entry) is(harness, home, key string) bool {
 	return e.Session == key && e.Harness == harness && (e.Home == home || host.SameFile(e.Home, home))
 }
 
-// seating says which role has, or had, each session.
-type seating struct {
-	seats map[int64]store.Seat
-	rows  map[string][]store.Session // by the harness's id
-}
-
-// place is a session's row in a seat. It is zero for a session that never had one.
-type place struct {
-	store.Seat
-	row store.Session
-}
-
-func (p place) current() bool { return p.ID != 0 && p.row.ID == p.SessionRow }
-
-func readSeating(c *app.Core) (*seating, error) {
-	seats, err := c.Store.Seats()
-	rows, failed := c.Store.Sessions(0)
-	s := &seating{map[int64]store.Seat{}, map[string][]store.Session{}}
-	for _, seat := range seats {
-		s.seats[seat.ID] = seat
-	}
-	for _, row := range rows {
-		s.rows[row.Key] = append(s.rows[row.Key], row)
-	}
-	return s, errors.Join(err, failed)
-}
-
-// of returns the seat that has a session now, or else the one that had it last.
-func (s *seating) of(e *entry) (found place) {
-	for _, row := range s.rows[e.Session] {
-		p := place{s.seats[row.RoleID], row}
-		if e.is(row.Harness, row.Home, row.Key) && !found.current() && (p.current() || row.Since >= found.row.Since) {
-			found = p
-		}
-	}
-	return found
-}
-
 // launched returns the launch settings that a session last ran with, and the
 // flags that were left out of them. Harness is empty where none are known.
 func launched(e *entry, p place, former []store.FormerSeat) (store.Settings, []string) {
@@ -86,7 +48,7 @@ func (cat *catalog) present(ctx context.Context, seats *seating, page []*entry) 
 		keys[i] = e.Session
 	}
 	former, err := c.Store.FormerSeats(keys)
-	if err != nil {
+	if err := errors.Join(err, seats.learn(c.Store.SessionsKeyed(keys))); err != nil {
 		return api.Sessions{}, err
 	}
 	v := c.NewView(ctx)

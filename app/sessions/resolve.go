@@ -3,6 +3,7 @@ package sessions
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func choose(ctx context.Context, c *app.Core, id, home string) (choice, error) {
 		return choice{}, err
 	}
 	seats, err := readSeating(c)
-	if err != nil {
+	if err := errors.Join(err, seats.learn(c.Store.SessionsBeginning(id))); err != nil {
 		return choice{}, err
 	}
 	found := slices.DeleteFunc(cat.named(seats, id), func(e *entry) bool { return home != "" && !host.SameFile(e.Home, c.Paths.Abs(c.Paths.Home, home)) })
