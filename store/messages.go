@@ -107,13 +107,13 @@ type Backlog struct {
 	Waking, Handed int
 }
 
-// Backlogs returns one for each role that a message waits for.
-func (s *Store) Backlogs() ([]Backlog, error) {
+// Backlogs returns one for each of those roles, or with none of all, that a message waits for.
+func (s *Store) Backlogs(roleIDs ...int64) ([]Backlog, error) {
 	return collect(s, func(rows *sql.Rows, b *Backlog) error {
 		return rows.Scan(&b.RoleID, &b.Queued, &b.Held, &b.Waking, &b.Handed)
 	},
 		`SELECT to_id, sum(state = 'queued'), sum(state = 'held'), sum(state = 'queued' AND NOT note), sum(parcel_id != 0)
-FROM messages INDEXED BY messages_waiting WHERE `+stillWaiting+` GROUP BY to_id`)
+FROM messages INDEXED BY messages_waiting WHERE `+stillWaiting+" AND "+among("to_id", roleIDs)+" GROUP BY to_id")
 }
 
 // AddMessage stores a message, and sets its ID. Call it inside Write.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -42,16 +43,30 @@ func (s *Store) indexedUpTo() (indexed, last int64, err error) {
 	return indexed, last, err
 }
 
-// IndexMessages adds a batch to the word index if one is due, and reports whether it did.
+// IndexMessages adds the batches that are due to the word index, and reports whether there was one.
+// Each commit wakes every reader, so it takes as many as fit in a short hold of the lock.
 func (s *Store) IndexMessages(ctx context.Context) (bool, error) {
-	indexed, last, err := s.indexedUpTo()
-	if err != nil || last-indexed < unindexed+indexBatch {
+	const hold = 50 * time.Millisecond
+	if due, err := s.batchDue(); !due || err != nil {
 		return false, err
 	}
 	return true, s.Write(ctx, func(tx *Store) error {
-		return tx.db.Exec(`INSERT INTO message_words (rowid, text) SELECT id, text FROM messages
-WHERE id > ifnull((SELECT max(id) FROM message_words_docsize), 0) ORDER BY id LIMIT ?`, indexBatch).Error
+		for began := time.Now(); time.Since(began) < hold; {
+			if due, err := tx.batchDue(); !due || err != nil {
+				return err
+			}
+			if err := tx.db.Exec(`INSERT INTO message_words (rowid, text) SELECT id, text FROM messages
+WHERE id > ifnull((SELECT max(id) FROM message_words_docsize), 0) ORDER BY id LIMIT ?`, indexBatch).Error; err != nil {
+				return err
+			}
+		}
+		return nil
 	})
+}
+
+func (s *Store) batchDue() (bool, error) {
+	indexed, last, err := s.indexedUpTo()
+	return last-indexed >= unindexed+indexBatch, err
 }
 
 // trigrams asks the index for every run of three characters. Words shorter than that give it nothing to go by.

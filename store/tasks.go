@@ -55,6 +55,18 @@ func collect[T any](s *Store, scan func(*sql.Rows, *T) error, query string, args
 	return all, rows.Err()
 }
 
+// among is the condition that a column holds one of the ids. With none, it always holds.
+func among(column string, ids []int64) string {
+	if len(ids) == 0 {
+		return "1"
+	}
+	words := make([]string, len(ids))
+	for i, id := range ids {
+		words[i] = strconv.FormatInt(id, 10)
+	}
+	return column + " IN (" + strings.Join(words, ",") + ")"
+}
+
 func onlyRow[T any](rows []T, err error) (row T, _ error) {
 	if err != nil {
 		return row, err
@@ -195,14 +207,14 @@ type Charge struct {
 	Title, State   string
 }
 
-// Charges returns each role's first task: in hand, to review, to do, or else blocked.
-func (s *Store) Charges() ([]Charge, error) {
+// Charges returns each role's first task: in hand, to review, to do, or else blocked. With no ids it covers all roles.
+func (s *Store) Charges(roleIDs ...int64) ([]Charge, error) {
 	return collect(s, func(rows *sql.Rows, c *Charge) error { return rows.Scan(&c.RoleID, &c.TaskID, &c.Title, &c.State) },
 		`SELECT r.id, t.id, t.title, t.state FROM roles r CROSS JOIN tasks t ON t.id = coalesce(
 (SELECT id FROM tasks WHERE assignee_id = r.id AND state = 'doing' ORDER BY position LIMIT 1),
 (SELECT id FROM tasks WHERE reviewer_id = r.id AND state = 'review' ORDER BY position LIMIT 1),
 (SELECT id FROM tasks WHERE assignee_id = r.id AND state = 'todo' ORDER BY position LIMIT 1),
-(SELECT id FROM tasks WHERE assignee_id = r.id AND state = 'blocked' ORDER BY position LIMIT 1))`)
+(SELECT id FROM tasks WHERE assignee_id = r.id AND state = 'blocked' ORDER BY position LIMIT 1)) WHERE `+among("r.id", roleIDs))
 }
 
 // OpenBoard is a team with tasks that are not done.

@@ -32,10 +32,10 @@ func (s *Store) Origin(roleID int64) (Origin, error) {
 	return origin, err
 }
 
-// Origins returns every origin, by role.
-func (s *Store) Origins() (map[int64]Origin, error) {
+// Origins returns the origins of those roles, or with none of all.
+func (s *Store) Origins(roleIDs ...int64) (map[int64]Origin, error) {
 	// Scanned by hand, since every status reads it.
-	rows, err := s.db.Raw("SELECT role_id, title, branch, active, long_idle, candidates, dropped, login, kept_launch FROM origins").Rows()
+	rows, err := s.db.Raw("SELECT role_id, title, branch, active, long_idle, candidates, dropped, login, kept_launch FROM origins WHERE " + among("role_id", roleIDs)).Rows()
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,8 @@ type catalog struct {
 	learnt int
 }
 
-func load(ctx context.Context, c *app.Core) (*catalog, error) {
+// load lists the homes, and takes from the index what that knows. A few records are quicker read than the index.
+func load(ctx context.Context, c *app.Core, indexed bool) (*catalog, error) {
 	cat := &catalog{core: c}
 	for _, h := range c.Harnesses {
 		homes, err := Homes(ctx, c, h)
@@ -71,7 +72,10 @@ func load(ctx context.Context, c *app.Core) (*catalog, error) {
 	for i, home := range cat.homes {
 		reading.Go(func() { lists[i], cat.errs[i] = c.Harnesses.Get(home.Harness).List(home.Home) })
 	}
-	index := readIndex(indexPath(c))
+	var index map[api.SessionRef]*entry
+	if indexed {
+		index = readIndex(indexPath(c))
+	}
 	reading.Wait()
 	for i, ref := range cat.homes {
 		for _, listed := range lists[i] {

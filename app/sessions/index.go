@@ -22,6 +22,9 @@ const (
 	indexFields = 10
 )
 
+// few is how many records are quicker read again than written down or looked up. Those in use change all the time.
+const few = 8
+
 // IndexCommand is the hidden command that runs Index.
 const IndexCommand = "index"
 
@@ -67,8 +70,7 @@ func writeIndex(path string, entries []*entry) error {
 // keep has the next query find what this one learnt. Where much is still
 // unread, a process of its own reads it, so that this query need not wait.
 func (cat *catalog) keep() {
-	// The records of the few sessions in use change all the time, and are quicker read again than written down.
-	const few, many = 8, 32
+	const many = 32
 	c, unread := cat.core, 0
 	for _, e := range cat.entries {
 		if !e.described && e.err == nil {
@@ -94,7 +96,7 @@ func Index(ctx context.Context, c *app.Core) error {
 		return err
 	}
 	defer unlock()
-	cat, err := load(ctx, c)
+	cat, err := load(ctx, c, true)
 	if err != nil {
 		return err
 	}

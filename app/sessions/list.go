@@ -26,7 +26,7 @@ func List(ctx context.Context, c *app.Core, q api.SessionQuery) (api.Sessions, e
 			return api.Sessions{}, err
 		}
 	}
-	cat, err := load(ctx, c)
+	cat, err := load(ctx, c, true)
 	if err != nil {
 		return api.Sessions{}, err
 	}
@@ -119,7 +119,7 @@ func History(ctx context.Context, c *app.Core, in api.Target) (api.Sessions, err
 	stored, err := c.Store.Sessions(seat.ID)
 	origin, failed := c.Store.Origin(seat.ID)
 	seats, unread := readSeating(c)
-	cat, unlisted := load(ctx, c)
+	cat, unlisted := load(ctx, c, len(stored)+len(origin.Candidates) > few)
 	if err := errors.Join(err, failed, unread, unlisted); err != nil {
 		return api.Sessions{}, err
 	}

@@ -32,7 +32,7 @@ func choose(ctx context.Context, c *app.Core, id, home string) (choice, error) {
 	if id = strings.TrimSpace(id); id == "" {
 		return choice{}, api.Errorf(api.CodeUsage, "no session is named").Then("give --session ID; to see the ids, run: regroup sessions")
 	}
-	cat, err := load(ctx, c)
+	cat, err := load(ctx, c, false)
 	if err != nil {
 		return choice{}, err
 	}

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"regroup/app"
@@ -26,15 +27,22 @@ type abandoner interface {
 // endings finds the sessions that ended together. A power cut shows in the
 // traces that nobody cleared away; an orderly shutdown in records that all end at one moment.
 type endings struct {
-	cat  *catalog
-	open map[api.SessionRef]bool
-	// cut are those that went down with the last boot, whose last sign of life was at cutAt.
-	cut   map[*entry]bool
-	cutAt time.Time
+	cat    *catalog
+	open   map[api.SessionRef]bool
+	booted time.Time
+	// lastBoot returns those that went down with the last boot, and its last sign of life. Few pages need it.
+	lastBoot func() (map[*entry]bool, time.Time)
 }
 
 func (cat *catalog) endings(v *app.View, seats *seating, open map[api.SessionRef]bool) endings {
-	ends := endings{cat: cat, open: open, cut: map[*entry]bool{}}
+	// The margin is for the kernel's coarse clocks.
+	ends := endings{cat: cat, open: open, booted: v.Procs.Booted().Add(20 * time.Millisecond)}
+	ends.lastBoot = sync.OnceValues(func() (map[*entry]bool, time.Time) { return ends.cut(v, seats) })
+	return ends
+}
+
+func (ends endings) cut(v *app.View, seats *seating) (cut map[*entry]bool, at time.Time) {
+	cat, cut := ends.cat, map[*entry]bool{}
 	traced, traces := map[api.SessionRef]bool{}, map[string]bool{}
 	for _, ref := range cat.homes {
 		if h, ok := cat.core.Harnesses.Get(ref.Harness).(abandoner); ok {
@@ -44,22 +52,20 @@ func (cat *catalog) endings(v *app.View, seats *seating, open map[api.SessionRef
 			}
 		}
 	}
-	// The margin is for the kernel's coarse clocks.
-	booted := v.Procs.Booted().Add(20 * time.Millisecond)
 	for _, e := range cat.entries {
-		if e.updated.After(booted) {
+		if e.updated.After(ends.booted) {
 			continue
 		}
-		if ends.cutAt.IsZero() {
-			ends.cutAt = e.updated
+		if at.IsZero() {
+			at = e.updated
 		}
 		p := seats.of(e)
 		seated := p.current() && p.Intent == store.Run && p.Launch.Verified && p.Launch.Boot != host.Boot()
-		if (traced[e.SessionRef] || seated || !traces[e.Harness] && ends.cutAt.Sub(e.updated) < lastMinutes) && ends.closed(e) {
-			ends.cut[e] = true
+		if (traced[e.SessionRef] || seated || !traces[e.Harness] && at.Sub(e.updated) < lastMinutes) && ends.closed(e) {
+			cut[e] = true
 		}
 	}
-	return ends
+	return cut, at
 }
 
 // closed reports whether a session was an agent's in a terminal, and is not open now.
@@ -70,12 +76,17 @@ func (ends endings) closed(e *entry) bool {
 
 // of returns when a session ended together with others, or the zero time.
 func (ends endings) of(e *entry) time.Time {
-	if ends.cut[e] && len(ends.cut) > 1 {
-		return ends.cutAt
+	if !ends.closed(e) {
+		return time.Time{}
+	}
+	if !e.updated.After(ends.booted) {
+		if cut, at := ends.lastBoot(); cut[e] && len(cut) > 1 {
+			return at
+		}
 	}
 	all := ends.cat.entries
 	first, _ := slices.BinarySearchFunc(all, e.updated, func(other *entry, at time.Time) int { return at.Compare(other.updated) })
-	if !ends.closed(e) || first == len(all) || e.err != nil {
+	if first == len(all) || e.err != nil {
 		return time.Time{}
 	}
 	// More records than any machine runs agents were copied there, not closed.

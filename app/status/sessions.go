@@ -7,7 +7,7 @@ import (
 )
 
 func addSessions(c *app.Core, r *report) error {
-	origins, err := c.Store.Origins()
+	origins, err := c.Store.Origins(r.ids...)
 	for _, s := range r.View.Seats {
 		role, origin := r.Roles[s.ID], origins[s.ID]
 		if role == nil {

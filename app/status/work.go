@@ -14,13 +14,13 @@ import (
 const mostNotices = 50
 
 func addWork(c *app.Core, r *report) error {
-	charges, chargesErr := c.Store.Charges()
+	charges, chargesErr := c.Store.Charges(r.ids...)
 	for _, charge := range charges {
 		if role := r.Roles[charge.RoleID]; role != nil {
 			role.Task = &api.TaskTitle{ID: charge.TaskID, Title: charge.Title, State: api.TaskState(charge.State)}
 		}
 	}
-	backlogs, err := c.Store.Backlogs()
+	backlogs, err := c.Store.Backlogs(r.ids...)
 	for _, b := range backlogs {
 		if role := r.Roles[b.RoleID]; role != nil {
 			role.Queued, role.Held = b.Queued, b.Held
