@@ -42,7 +42,13 @@ func (w *world) connectTools() {
 
 func (w *world) connectBridge() { w.bridge = w.Bridge() }
 
-func asCommand(w *world, line string) int { return len(w.Regroup(strings.Fields(line)...)) }
+func asCommand(w *world, line string) int {
+	r := w.Try("", strings.Fields("regroup "+line)...)
+	if r.Code != 0 {
+		w.T.Fatalf("%s: exit %d\n%s%s", line, r.Code, r.Stdout, r.Stderr)
+	}
+	return len(r.Stdout) + len(r.Stderr)
+}
 
 func asTool(w *world, line string) int {
 	name, text, _ := strings.Cut(line, " ")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,12 +21,20 @@ func BenchmarkIdle(b *testing.B) {
 	m.Bridge()
 	// This lets the last backup and the like pass.
 	time.Sleep(25 * time.Second)
-	ours := m.PIDs("regroup (serve|bridge|mcp)|^[^ ]*tmux")
-	before := cpuTime(ours)
-	time.Sleep(time.Minute)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric((cpuTime(ours) - before).Seconds(), "cpu-s/min")
+	reportIdle(b, m.PIDs("regroup (serve|bridge|mcp)|^[^ ]*tmux"), time.Minute)
 	b.ReportMetric(procMB(m.PIDs("regroup serve"), "smaps_rollup", "Pss:"), "watcher-MB")
+}
+
+// reportIdle watches processes for a while. It gives their mean, since some duties are rare, and in brackets the least and most of its thirds.
+func reportIdle(b *testing.B, pids []int, while time.Duration) {
+	var rates [3]float64
+	for i := range rates {
+		before := cpuTime(pids)
+		time.Sleep(while / 3)
+		rates[i] = (cpuTime(pids) - before).Seconds() / (while / 3).Minutes()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric((rates[0]+rates[1]+rates[2])/3, fmt.Sprintf("cpu-s/min(%.3f–%.3f)", slices.Min(rates[:]), slices.Max(rates[:])))
 }
 
 // cpuTime adds up the processes' threads, and their children that have ended.

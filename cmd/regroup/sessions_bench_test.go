@@ -65,10 +65,8 @@ func BenchmarkSessions(b *testing.B) {
 		}, m.Timed(floor))
 	})
 	b.Run("making-the-index", func(b *testing.B) {
-		harnesstest.Compare(b, 1, func() time.Duration {
-			m.Must(os.Remove(index))
-			return m.Timed("regroup", "index")()
-		}, nil)
+		m.Must(os.Remove(index))
+		harnesstest.Report(b, "", []time.Duration{m.Timed("regroup", "index")()}, nil)
 	})
 	b.Run("later-run", func(b *testing.B) { harnesstest.Compare(b, 15, newest, nil) })
 	b.Run("search-for-the-oldest", func(b *testing.B) { harnesstest.Compare(b, 15, m.Timed("regroup", "sessions", oldest), nil) })
@@ -88,9 +86,6 @@ func BenchmarkIdleByHand(b *testing.B) {
 	// A process is looked at closely for its first half minute.
 	time.Sleep(35 * time.Second)
 	watcher := m.PIDs("regroup serve")
-	before := cpuTime(watcher)
-	time.Sleep(30 * time.Second)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(2*(cpuTime(watcher)-before).Seconds(), "cpu-s/min")
+	reportIdle(b, watcher, 30*time.Second)
 	b.ReportMetric(procMB(watcher, "smaps_rollup", "Pss:"), "watcher-MB")
 }

@@ -128,7 +128,7 @@ func BenchmarkDelivery(b *testing.B) {
 					return m.Heard(text).At.Sub(began)
 				}
 			}
-			harnesstest.Compare(b, 7, measure(func(text string) {
+			harnesstest.Compare(b, 5, measure(func(text string) {
 				m.Regroup("send", "shop/dev", text)
 				for p := (store.Parcel{}); rig.Name == "codex" && !p.Taken; p, _ = c.Store.ParcelOf(seat.ID) {
 					time.Sleep(2 * time.Millisecond)
