@@ -71,6 +71,15 @@ func (s Server) LastScreen(ctx context.Context, pane string) (string, error) {
 	return s.run(ctx, Command{"capture-pane", "-p", "-J", "-S", "-5", "-t", pane})
 }
 
+// Painted is Screen, or for a dead pane LastScreen, with the escapes that give its colours.
+func (s Server) Painted(ctx context.Context, pane string, dead bool) (string, error) {
+	first := "0"
+	if dead {
+		first = "-5"
+	}
+	return s.run(ctx, Command{"capture-pane", "-p", "-e", "-J", "-S", first, "-t", pane})
+}
+
 // The names below are validated ones, with nothing in them that tmux would expand.
 
 // NewSession starts a session with one window, and prints the pane's id.

@@ -14,7 +14,7 @@ var (
 	// OpAttach returns the command that attaches a terminal on the core's machine. It holds ids, no names.
 	OpAttach = Op[Target, Argv]{"attach"}
 	// OpScreen returns the text of a role's pane, also after its agent died.
-	OpScreen = Op[Target, Text]{"screen"}
+	OpScreen = Op[ScreenQuery, Text]{"screen"}
 )
 
 // NewRole creates a role, and its team if that is new.
@@ -118,4 +118,10 @@ type Argv struct {
 // Text is plain text.
 type Text struct {
 	Text string `json:"text"`
+}
+
+// ScreenQuery names a role. With Colors, its pane's text keeps the terminal's escapes.
+type ScreenQuery struct {
+	Target string `json:"target"`
+	Colors bool   `json:"colors,omitempty"`
 }

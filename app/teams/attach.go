@@ -59,7 +59,7 @@ func paneOf(s *app.Seen, panes []tmux.Pane) (string, error) {
 }
 
 // Screen returns the text of a role's pane, also after its agent has died.
-func Screen(ctx context.Context, c *app.Core, request api.Target) (api.Text, error) {
+func Screen(ctx context.Context, c *app.Core, request api.ScreenQuery) (api.Text, error) {
 	seat, err := c.Seat(request.Target)
 	if err != nil {
 		return api.Text{}, err
@@ -75,6 +75,10 @@ func Screen(ctx context.Context, c *app.Core, request api.Target) (api.Text, err
 	pane, err := paneOf(s, panes)
 	if err != nil {
 		return api.Text{}, err
+	}
+	if request.Colors {
+		text, err := server.Painted(ctx, pane, !s.Alive)
+		return api.Text{Text: text}, err
 	}
 	read := server.LastScreen
 	if s.Alive {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"runtime/debug"
 	"sync/atomic"
 
 	"fyne.io/fyne/v2"
@@ -13,6 +14,8 @@ import (
 
 // runWindow shows the window until the user closes it. Each place from next raises it there.
 func runWindow(first place.Place, next <-chan place.Place) error {
+	// The first frame makes a few MB of garbage, and would wait for three collections.
+	percent := debug.SetGCPercent(-1)
 	app.SetMetadata(fyne.AppMetadata{ID: "regroup", Name: "Regroup", Migrations: map[string]bool{"fyneDo": true}})
 	a := app.New()
 	w := window.New(a, first, window.Options{Post: fyne.Do})
@@ -26,7 +29,10 @@ func runWindow(first place.Place, next <-chan place.Place) error {
 		}
 	}()
 	var started atomic.Bool
-	a.Lifecycle().SetOnStarted(func() { started.Store(true) })
+	a.Lifecycle().SetOnStarted(func() {
+		started.Store(true)
+		debug.SetGCPercent(percent)
+	})
 	w.Window.SetMaster()
 	w.Window.ShowAndRun()
 	if !started.Load() {

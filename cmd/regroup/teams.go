@@ -25,7 +25,7 @@ func teamCommands() []*cobra.Command {
 			Use: "screen TEAM/ROLE", Short: "Print what a role's pane shows, also after its agent died",
 			Args: cobra.ExactArgs(1), ValidArgsFunction: completeRoles,
 			RunE: withCore(func(ctx context.Context, c *app.Core, args []string) error {
-				screen, err := teams.Screen(ctx, c, target(args))
+				screen, err := teams.Screen(ctx, c, api.ScreenQuery{Target: args[0]})
 				fmt.Print(app.Printable(screen.Text))
 				return err
 			}),

@@ -77,5 +77,5 @@ func onWindows() []emulator {
 			return launch(tab...)
 		}})
 	}
-	return append(found, emulator{"Console", func(args []string) error { return launch(append([]string{"conhost.exe"}, args...)...) }})
+	return append(found, emulator{"Console", inConsole})
 }

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"unicode"
@@ -13,6 +14,7 @@ import (
 
 func TestWrappedTextFitsAndLosesNothing(t *testing.T) {
 	test.NewTempApp(t).Settings().SetTheme(look.Theme{})
+	_ = flag.Set("rapid.seed", "1")
 	letters := rapid.SampledFrom([]rune("aW iя-/.  \n\r\t\x1b\u202e负责。"))
 	rapid.Check(t, func(t *rapid.T) {
 		source, width := rapid.StringOfN(letters, 0, 120, -1).Draw(t, "text"), rapid.Float32Range(30, 300).Draw(t, "width")

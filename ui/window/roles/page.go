@@ -18,7 +18,7 @@ type page struct {
 	d   *desk.Desk
 	tab string
 
-	screen   desk.Query[api.Target, api.Text]
+	screen   desk.Query[api.ScreenQuery, api.Text]
 	sessions desk.Query[api.Target, api.Sessions]
 	session  string // the role's, when sessions was asked
 	handoff  handoff
@@ -90,7 +90,7 @@ func (p *page) pane(r desk.Role) kit.Node {
 	if r.Running() {
 		stamp = p.d.Beat(time.Second)
 	}
-	lines, screen := painted(p.screen.Get(p.d, r.On, api.OpScreen, api.Target{Target: r.Target()}, stamp).Text)
+	lines, screen := painted(p.screen.Get(p.d, r.On, api.OpScreen, api.ScreenQuery{Target: r.Target(), Colors: true}, stamp).Text)
 	label, content := text.T("role.screen.live"), kit.Node(kit.Sized(func(width float32) kit.Node {
 		size := kit.FitCode(screen, width-24, 9)
 		rows := kit.Each(lines, func(line []kit.Span) kit.Node {

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,7 +25,7 @@ type machines struct {
 
 // look asks WSL for its distributions, where there is such a thing.
 func (s *machines) look() {
-	if runtime.GOOS == "windows" {
+	if link.ThroughWSL {
 		desk.Work(s.d, func(context.Context) ([]string, error) { return link.Distributions() },
 			func(names []string, err error) { s.found, s.noWSL = names, api.AsError(err) })
 	}

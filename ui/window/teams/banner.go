@@ -92,7 +92,7 @@ func (b *banner) offer(lost []desk.Role) kit.Node {
 }
 
 func labelled(label, value string) kit.Node {
-	return kit.RowTop(8, kit.Width(150, kit.Body(label).In(look.Muted)), kit.Grow(kit.Body(value).Lines(3)))
+	return kit.RowTop(8, kit.Width(160, kit.Body(label).In(look.Muted)), kit.Grow(kit.Body(value).Lines(3)))
 }
 
 func (b *banner) progress() kit.Node {
