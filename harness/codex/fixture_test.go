@@ -135,6 +135,7 @@ type process struct {
 	parent           int
 	name             string
 	args, env, files []string
+	started          time.Time
 }
 
 // processes is a process table. What Codex's harness does not ask for is left out.
@@ -155,6 +156,8 @@ func (p processes) Args(pid int) []string    { return p.all[pid].args }
 func (p processes) Environ(pid int) []string { return p.all[pid].env }
 func (processes) Dir(int) string             { return "/shop" }
 func (processes) Interactive(int) bool       { return true }
+
+func (p processes) StartedAt(pid int) time.Time { return p.all[pid].started }
 
 func (p processes) Own() (pids []int, err error) {
 	for pid := range p.all {

@@ -47,7 +47,8 @@ func (*Harness) Within(leeway harness.Leeway) []string {
 	m := mode{sandbox: readOnlySandbox, approval: "on-request", reviewer: "user"}
 	if leeway == harness.Free {
 		return nil
-	} else if leeway == harness.Confined {
+	}
+	if leeway == harness.Confined {
 		m.sandbox = workspaceSandbox
 	}
 	return m.applyTo(nil).args()

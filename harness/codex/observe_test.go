@@ -141,6 +141,22 @@ func TestOpenCountsHeldLocksOnly(t *testing.T) {
 	}
 }
 
+func TestAResumeThatHasYetToChooseMayHaveAnyThread(t *testing.T) {
+	th := newThreadIn(t, t.TempDir())
+	for args, want := range map[string]bool{"resume --last": true, "resume shop/api": true, "resume": false, "fork --last": false, "resume --last --help": false} {
+		p := agent([]string{"/dev/pts/1"}, strings.Fields(args)...)
+		for _, age := range []time.Duration{time.Second, 2 * lingers} {
+			for _, home := range []string{th.Home, t.TempDir()} {
+				p.env, p.started = []string{homeVar + "=" + home}, time.Now().Add(-age)
+				got, err := New().Open(only(p), th.Home)
+				if unsure := len(got) == 1 && fmt.Sprint(got[0].Candidates) == "["+th.Session+"]"; err != nil || unsure != (want && age < lingers && home == th.Home) {
+					t.Errorf("%q, %s old, in %s: got %+v, %v", args, age, home, got, err)
+				}
+			}
+		}
+	}
+}
+
 func TestHasDraft(t *testing.T) {
 	for screen, want := range map[string]bool{
 		"": false,
