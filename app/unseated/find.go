@@ -249,8 +249,17 @@ func Observe(ctx context.Context, c *app.Core) (*app.View, error) {
 		return nil, err
 	}
 	// The guard against opening a session twice does not rest on this.
-	if _, err := NewFinder(c).Find(ctx, v); err != nil {
+	f := NewFinder(c)
+	if _, err := f.Find(ctx, v); err != nil {
 		c.Log.Warn("find agents", "err", err)
 	}
-	return c.Observe(ctx, "")
+	for _, p := range f.known {
+		if p.agent {
+			return c.Observe(ctx, "")
+		}
+	}
+	if slices.ContainsFunc(v.Seats, switched) {
+		return c.Observe(ctx, "")
+	}
+	return v, nil
 }

@@ -135,7 +135,7 @@ func occupy(ctx context.Context, tx *store.Store, roleID int64, launch store.Lau
 func (f *Finder) handOver(ctx context.Context, v *app.View) error {
 	var errs []error
 	for _, s := range v.Seats {
-		if s.Team.Name != api.Unseated || s.Launch.Kind != store.Found || s.Live.Session == "" || s.Live.Session == s.Session.Key {
+		if !switched(s) {
 			continue
 		}
 		if owner, err := f.core.Store.SeatOf(s.Harness, s.Live.Session); err != nil || !f.free(owner, s.Home) {
@@ -157,6 +157,11 @@ func (f *Finder) handOver(ctx context.Context, v *app.View) error {
 		}))
 	}
 	return errors.Join(errs...)
+}
+
+// switched reports whether an unseated agent in the user's terminal shows a session that its seat could not follow it to.
+func switched(s *app.Seen) bool {
+	return s.Team.Name == api.Unseated && s.Launch.Kind == store.Found && s.Live.Session != "" && s.Live.Session != s.Session.Key
 }
 
 // unchanged reports whether a seat still has the team, launch and intent that it was read with.
