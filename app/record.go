@@ -143,10 +143,10 @@ func shown(tx *store.Store, seat *store.Seat, key string) error {
 
 // noteSurroundings keeps what the user chose inside the agent, and the worktree that it has moved into.
 func noteSurroundings(seat *store.Seat, dir string, choices harness.Choices) {
-	if choices.Model != "" {
+	if choices.Model != "" && !seat.Launch.ModelEdited {
 		seat.LastModel = choices.Model
 	}
-	if choices.Mode != "" {
+	if choices.Mode != "" && !seat.Launch.ModeEdited {
 		seat.LastMode = choices.Mode
 	}
 	if dir == "" || dir == seat.WorkDir() || seat.Moved() || !host.IsDir(dir) || host.SameFile(dir, seat.WorkDir()) {

@@ -137,6 +137,8 @@ type Launch struct {
 	// Quit is when it raised an event that no signal can produce.
 	Quit  Time
 	Ended Time
+	// ModelEdited and ModeEdited are set once the seat has been given another, which what this agent shows must not undo.
+	ModelEdited, ModeEdited bool
 }
 
 // Seat is a role with its team, current session and latest launch. A part that it lacks has ID 0.
@@ -149,6 +151,17 @@ type Seat struct {
 
 // Target returns team/role.
 func (s Seat) Target() string { return s.Team.Name + "/" + s.Name }
+
+// SetModel gives the next start a model. A setting that the user writes anew wins over what they chose inside the agent.
+func (s *Seat) SetModel(model string) {
+	s.Model, s.LastModel, s.Launch.ModelEdited = model, "", true
+}
+
+// SetArgs is SetModel for the arguments, which may hold both a model and a mode.
+func (s *Seat) SetArgs(args []string) {
+	s.SetModel(s.Model)
+	s.Args, s.LastMode, s.Launch.ModeEdited = args, "", true
+}
 
 // WorkDir returns the folder that the seat's agent works in.
 func (s Seat) WorkDir() string {

@@ -99,10 +99,10 @@ func editPlace(c *app.Core, seat *store.Seat, e api.Edit, base string) error {
 func editLaunch(c *app.Core, seat *store.Seat, e api.Edit, env, login harness.Env) error {
 	seat.Problem = store.Problem{}
 	if e.Model != nil {
-		seat.Model, seat.LastModel = *e.Model, ""
+		seat.SetModel(*e.Model)
 	}
 	if e.Args != nil {
-		seat.Args, seat.LastModel, seat.LastMode = *e.Args, "", ""
+		seat.SetArgs(*e.Args)
 	}
 	set((*[]string)(&seat.Wrapper), e.Wrapper)
 	if err := checkWords(c, seat.Settings); err != nil {
@@ -119,17 +119,15 @@ func editLaunch(c *app.Core, seat *store.Seat, e api.Edit, env, login harness.En
 	return nil
 }
 
-// A setting that the user writes anew wins over what they once chose inside the agent.
-
 func setModel(seat *store.Seat, model string) {
 	if model != seat.Model {
-		seat.Model, seat.LastModel = model, ""
+		seat.SetModel(model)
 	}
 }
 
 func setArgs(seat *store.Seat, args []string) {
 	if !slices.Equal(args, seat.Args) {
-		seat.Args, seat.LastModel, seat.LastMode = args, "", ""
+		seat.SetArgs(args)
 	}
 }
 

@@ -90,7 +90,7 @@ func (h *Harness) chosen(s harness.Setup, transcript string) (flags, error) {
 			return nil, err
 		}
 	}
-	model := cmp.Or(s.Last.Model, own.value("--model"), s.Model)
+	model := cmp.Or(s.Last.Model, s.Model, own.value("--model"))
 	if model == "" && !own.has("--agent") {
 		model = end.modelUnless(cmp.Or(s.Env.Get("ANTHROPIC_MODEL"), h.effective(s.Home, s.Dir, own).model))
 	}

@@ -66,7 +66,10 @@ func (h *Harness) live(thread held) (harness.Live, error) {
 	} else if err != nil {
 		return harness.Live{}, err
 	}
-	live.Dir, live.Choices = t.dir, harness.Choices{Model: t.model, Mode: t.mode.String()}
+	// Settings from before this load gave way to the command line.
+	if live.Dir = t.dir; !t.chosenAt.Before(thread.loaded.Truncate(time.Millisecond)) {
+		live.Choices = harness.Choices{Model: t.model, Mode: t.mode.String()}
+	}
 	// A turn from before this load neither runs nor says anything about today's login.
 	recent := !t.at.Before(thread.loaded.Truncate(time.Millisecond))
 	switch {

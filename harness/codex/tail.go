@@ -32,6 +32,7 @@ type tail struct {
 	// These come from the last settings.
 	model, dir string
 	mode       mode
+	chosenAt   time.Time
 }
 
 func (h *Harness) tailOf(ref harness.Ref) (tail, error) {
@@ -67,7 +68,7 @@ func readTail(path string, earlier tail) (tail, error) {
 			sawTurn, wantsReset = true, t.limited
 		case !sawSettings && (kind == "thread_settings_applied" || kind == "turn_context"):
 			t.setSettings(l.Get("payload"))
-			sawSettings = true
+			t.chosenAt, sawSettings = l.Get("timestamp").Time(), true
 		}
 		return wantsReset || fresh && (!sawTurn || !sawSettings)
 	})

@@ -47,7 +47,7 @@ type modelRef struct {
 func (*openCode) Command(_ context.Context, s harness.Setup) (harness.Command, error) {
 	line := parseArgs(s.Args)
 	chosen := line.selection()
-	chosen.Model = cmp.Or(chosen.Model, s.Model)
+	chosen.Model = cmp.Or(s.Model, chosen.Model)
 	chosen = chosen.with(s.Last)
 
 	env, err := agentEnv(s)
