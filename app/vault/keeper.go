@@ -26,6 +26,8 @@ type Keeper struct {
 
 type copied struct {
 	store.Session
+	// during is the agent's state if the copy was made in the middle of a turn.
+	during api.State
 	at     time.Time
 	failed bool
 }
@@ -55,9 +57,12 @@ func (k *Keeper) Keep(ctx context.Context, v *app.View) (again time.Duration, er
 		} else if unreported {
 			again = max(midTurn-time.Since(k.looked), time.Millisecond)
 		}
-		if last.ID != s.Session.ID || last.Mark != s.Session.Mark || due && (last.failed || s.State == api.Working) {
+		if last.ID != s.Session.ID || last.Mark != s.Session.Mark || last.during != "" && last.during != s.State || due && (last.failed || s.State == api.Working) {
 			err := Fill(ctx, k.Core, s.Session)
-			if last = (copied{s.Session, time.Now(), err != nil}); err != nil {
+			if last = (copied{Session: s.Session, at: time.Now(), failed: err != nil}); Of(k.Core, s.Session).midTurn() {
+				last.during = s.State
+			}
+			if err != nil {
 				errs = append(errs, fmt.Errorf("%s: %w", s.Target(), err))
 			}
 		}

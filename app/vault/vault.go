@@ -31,6 +31,14 @@ func (v Copy) files() string { return filepath.Join(string(v), "files") }
 // stamp holds the mark that the copy has reached, and its time is that of the last fill.
 func (v Copy) stamp() string { return filepath.Join(string(v), "mark") }
 
+// unfinished exists if the copy was made during a turn, which may go on under the same mark.
+func (v Copy) unfinished() string { return filepath.Join(string(v), "unfinished") }
+
+func (v Copy) midTurn() bool {
+	_, err := os.Stat(v.unfinished())
+	return err == nil
+}
+
 // Mark returns the mark that the copy has reached, or "" when there is no copy.
 func (v Copy) Mark() string {
 	mark, _ := os.ReadFile(v.stamp())
@@ -61,8 +69,11 @@ func Fill(ctx context.Context, c *app.Core, session store.Session) error {
 	v := Of(c, session)
 	have := v.Mark()
 	history, err := h.History(app.Ref(session), have)
-	if err != nil || !history.Found || history.Mark == "" || history.Mark == have || have != "" && !history.Reaches {
+	if err != nil || !history.Found || history.Mark == "" || have != "" && !history.Reaches {
 		return err
+	}
+	if history.Mark == have && !v.midTurn() {
+		return nil
 	}
 	unlock, err := v.lock(ctx)
 	if err != nil {
@@ -73,6 +84,14 @@ func Fill(ctx context.Context, c *app.Core, session store.Session) error {
 		return err
 	}
 	if err := h.Backup(ctx, app.Ref(session), v.files()); err != nil {
+		return err
+	}
+	if history.CutOff && !v.midTurn() {
+		err = host.WriteFile(v.unfinished(), nil)
+	} else if !history.CutOff {
+		err = os.RemoveAll(v.unfinished())
+	}
+	if err != nil {
 		return err
 	}
 	// A stamp that a power cut had garbled would stop every later fill.

@@ -3,6 +3,7 @@ package jsonl_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -33,7 +34,7 @@ func open(t testing.TB, text string) *jsonl.File {
 
 func lines(numbers ...int) (text string) {
 	for _, n := range numbers {
-		text += fmt.Sprintf("{\"n\":%d}\n", n)
+		text += fmt.Sprintf("{\"timestamp\":%d}\n", n)
 	}
 	return text
 }
@@ -92,6 +93,41 @@ func TestMarkFollowsItsLine(t *testing.T) {
 	for text, want := range map[string]bool{lines(1, 2, 3): true, lines(2): true, lines(1): false, lines(1, 3): false, "": false} {
 		if _, found, err := open(t, text).Find(last.Mark()); found != want || err != nil {
 			t.Errorf("in %q: found %v, %v", text, found, err)
+		}
+	}
+}
+
+// A harness removes a broken line now and then, and repeats some lines word for word.
+func TestAMirrorKeepsEveryStepInOrder(t *testing.T) {
+	const repeated = "{\"type\":\"mode\"}\n"
+	for seed := range uint64(40) {
+		dice, dir := rand.New(rand.NewPCG(seed, 0)), t.TempDir()
+		original, copied := filepath.Join(dir, "original"), filepath.Join(dir, "copy")
+		var held []string
+		for n := range 40 {
+			switch roll := dice.IntN(8); {
+			case roll == 0 && len(held) > 0 && held[len(held)-1] != repeated:
+				held = held[:len(held)-1]
+			case roll < 4:
+				held = append(held, repeated)
+			default:
+				held = append(held, lines(n))
+			}
+			if dice.IntN(3) > 0 {
+				continue
+			}
+			must(t, os.WriteFile(original, []byte(strings.Join(held, "")), 0o600))
+			must(t, jsonl.Mirror(original, copied))
+			text, _ := os.ReadFile(copied)
+			rest := string(text)
+			for _, line := range held {
+				var found bool
+				if line == repeated {
+					continue
+				} else if _, rest, found = strings.Cut(rest, line); !found || strings.Contains(rest, line) {
+					t.Fatalf("seed %d: %q is missing, doubled or out of order in\n%s", seed, line, text)
+				}
+			}
 		}
 	}
 }

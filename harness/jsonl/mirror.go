@@ -47,11 +47,13 @@ func extend(source *File, end int64, copied string) error {
 	if err != nil {
 		return err
 	}
-	from, follows := int64(0), true
-	if last.End > 0 {
-		if from, follows, err = source.Find(last.Mark()); err != nil {
-			return err
-		}
+	// Only at its own offset: elsewhere the same line may be a later repeat of it.
+	from, follows := last.End, last.End == 0
+	if _, err := source.Forward(last.Offset, func(l Line) bool {
+		follows = follows || l.Mark() == last.Mark()
+		return false
+	}); err != nil {
+		return err
 	}
 	if follows && from >= end {
 		return nil
@@ -80,28 +82,51 @@ func (f *File) copyTo(out io.Writer, from, end int64) error {
 	return err
 }
 
-// copyUnknown writes the lines that kept lacks. It remembers eight bytes for
-// each of kept's lines past the point where the two part.
+// copyUnknown writes the lines that kept lacks. It remembers a few bytes for
+// each of kept's lines past the point where the two last agree.
 func (f *File) copyUnknown(out io.Writer, kept *File) error {
-	parted, err := f.common(kept)
+	ours, theirs, err := f.meet(kept)
 	if err != nil {
 		return err
 	}
-	known := map[uint64]struct{}{}
-	if _, err := kept.Forward(parted, func(l Line) bool {
-		known[l.digest()] = struct{}{}
+	known := map[uint64]int{}
+	if _, err := kept.Forward(theirs, func(l Line) bool {
+		known[l.digest()]++
 		return true
 	}); err != nil {
 		return err
 	}
 	var failed error
-	_, err = f.Forward(parted, func(l Line) bool {
-		if _, has := known[l.digest()]; !has {
+	_, err = f.Forward(ours, func(l Line) bool {
+		if digest := l.digest(); known[digest] > 0 {
+			known[digest]--
+		} else {
 			failed = f.copyTo(out, l.Offset, l.End)
 		}
 		return failed == nil
 	})
 	return errors.Join(err, failed)
+}
+
+// meet returns an offset in each file up to which kept lacks nothing: after its last
+// line with a timestamp, which no harness repeats, or else where the two part.
+func (f *File) meet(kept *File) (ours, theirs int64, err error) {
+	var mark string
+	err = kept.Backward(func(l Line) bool {
+		if l.Field("timestamp") != "" {
+			mark, theirs = l.Mark(), l.End
+		}
+		return mark == ""
+	})
+	found := false
+	if err == nil && mark != "" {
+		ours, found, err = f.Find(mark)
+	}
+	if err != nil || found {
+		return ours, theirs, err
+	}
+	ours, err = f.common(kept)
+	return ours, ours, err
 }
 
 // common returns the length of the whole lines that both files begin with.
