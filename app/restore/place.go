@@ -2,6 +2,7 @@ package restore
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"regroup/app"
@@ -41,6 +42,11 @@ func rebuild(ctx context.Context, c *app.Core, server tmux.Server, panes []tmux.
 			if panes, err = server.Panes(ctx); err != nil {
 				return nil, nil, err
 			}
+			// A slow tmux may have made panes that it did not confirm.
+			maps.DeleteFunc(starting, func(id int64, argv []string) bool {
+				pane, _ := app.PaneOf(panes, id)
+				return pane.Launch == argv[len(argv)-1]
+			})
 		}
 	}
 	return panes, slices.DeleteFunc(slices.Clone(seats), func(seat store.Seat) bool { return starting[seat.ID] == nil }), nil

@@ -11,7 +11,7 @@ import (
 // alarm wakes the watcher when a commit, a harness's file or an exit may have changed a seat.
 type alarm struct {
 	*host.Bell
-	c *app.Core
+	c     *app.Core
 	exits map[process]context.CancelFunc
 }
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"regroup/app/api"
@@ -24,12 +25,16 @@ func TestAStartThatTmuxIsSlowToConfirmIsJudgedByItsAgent(t *testing.T) {
 	for name, stall := range map[string]string{"made": `/usr/bin/tmux "$@"; exec sleep 60`, "never made": "exec sleep 60"} {
 		t.Run(name, func(t *testing.T) {
 			s := standInShop(t, "lead")
+			s.Wait("the layout to be kept", func() bool { return s.sql("SELECT layout FROM teams") != "" })
 			s.Reboot()
 			s.Write("stall", "")
 			s.Write("slow/tmux", "#!/bin/sh\ncase \"$*\" in *new-session*) if rm ~/stall 2>/dev/null; then "+stall+"; fi; esac\nexec /usr/bin/tmux \"$@\"\n")
 			s.says(s.Run("PATH="+s.Path("slow")+":"+s.Bin+":/usr/bin", "regroup", "restore"), "restored")
 			if agents := s.PIDs("claude .*--resume"); len(agents) != 1 || harnesstest.Exists(s.Path("stall")) {
 				t.Fatalf("%d agents run, or tmux did not stall", len(agents))
+			}
+			if panes := s.tmux("list-panes", "-a", "-F", "#{pane_id}"); len(strings.Fields(panes)) != 1 {
+				t.Fatalf("its panes: %s", panes)
 			}
 			s.recalls("shop/lead", "back", "I am lead")
 		})
