@@ -90,6 +90,8 @@ type Live struct {
 	Choices Choices
 	// Lost says what a setting of the user's takes away: "hooks are off, so there is no briefing".
 	Lost string
+	// Holds is set where such a setting has the user approve each message.
+	Holds bool
 }
 
 // Opened is a session that a process has open.

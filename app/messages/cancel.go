@@ -60,7 +60,12 @@ func takeBack(ctx context.Context, c *app.Core, m store.Message) (*trail, error)
 	if t == nil || err != nil {
 		return nil, err
 	}
-	if where, err := t.find(ctx); err != nil || where != harness.Waiting {
+	where, err := t.find(ctx)
+	// A harness that is set to hold messages drops one that is not approved, and leaves no trace of that.
+	if err == nil && where == harness.Absent && t.Taken && s.State == api.Idle && s.Live.Holds {
+		return t, nil
+	}
+	if err != nil || where != harness.Waiting {
 		return nil, err
 	}
 	if taken, err := t.withdraw(ctx, c.Login(ctx)); !taken {

@@ -38,7 +38,7 @@ func (h *Harness) Observe(ps harness.Processes, a harness.Agent) (harness.Live, 
 	if a.RunDir != "" && a.Screen != nil && typedLately(a.PID, time.UnixMilli(e.StartedAt)) {
 		live.Choices.Mode = cmp.Or(shownMode(a.Screen()), live.Choices.Mode)
 	}
-	live.Lost = settings.lost(a.RunDir != "", live.Choices.Mode)
+	live.Lost, live.Holds = settings.lost(a.RunDir != "", live.Choices.Mode), settings.holds(a.RunDir != "", live.Choices.Mode)
 
 	// A lead's entry says busy for as long as a teammate has a pane, so there the transcript tells.
 	between := e.Status == "busy" && !end.open && end.at.UnixMilli() >= e.PromptedAt && hasTeammates(a.Home, e.Session)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -84,6 +85,11 @@ func (h *Harness) effective(home, dir string, args flags) userSettings {
 	return merged
 }
 
+// holds reports whether each message waits in the pane for the user's approval.
+func (s userSettings) holds(seated bool, mode string) bool {
+	return !slices.Contains([]string{"", "accept", "refuse"}, s.inbound) || s.inbound == "" && !seated && mode == bypass
+}
+
 // lost says what the settings take from a role.
 func (s userSettings) lost(seated bool, mode string) string {
 	var parts []string
@@ -93,9 +99,10 @@ func (s userSettings) lost(seated bool, mode string) string {
 	switch {
 	case s.inbound == "refuse":
 		parts = append(parts, "crossSessionInbound is refuse, so messages wait until the agent reads them")
-	case s.inbound != "" && s.inbound != "accept":
+	case !s.holds(seated, mode):
+	case s.inbound != "":
 		parts = append(parts, "crossSessionInbound is hold, so messages are held in the pane for your approval")
-	case s.inbound == "" && !seated && mode == bypass:
+	default:
 		parts = append(parts, "it bypasses permissions, so messages are held in the pane for your approval")
 	}
 	return strings.Join(parts, "; ")
