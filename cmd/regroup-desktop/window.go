@@ -2,8 +2,9 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"runtime/debug"
-	"sync/atomic"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
@@ -13,30 +14,37 @@ import (
 )
 
 // runWindow shows the window until the user closes it. Each place from next raises it there.
-func runWindow(first place.Place, next <-chan place.Place) error {
-	// The first frame makes a few MB of garbage, and would wait for three collections.
+func runWindow(first place.Place, next <-chan place.Place) (err error) {
+	defer func() {
+		// With no display, GLFW logs the cause and panics at its next call.
+		if cause := recover(); strings.HasPrefix(fmt.Sprint(cause), "NotInitialized") {
+			err = errors.New("no window could be opened; it needs a display with OpenGL")
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	// The first frame makes a few MB of garbage, and would wait for its collection.
 	percent := debug.SetGCPercent(-1)
 	app.SetMetadata(fyne.AppMetadata{ID: "regroup", Name: "Regroup", Migrations: map[string]bool{"fyneDo": true}})
 	a := app.New()
-	w := window.New(a, first, window.Options{Post: fyne.Do})
-	defer w.Close()
-	go func() {
-		for at := range next {
-			w.Post(func() {
-				w.Visit(at)
-				w.Window.RequestFocus()
-			})
-		}
-	}()
-	var started atomic.Bool
+	var w *window.Window
+	// Fyne follows the system's light or dark only if no theme is set by the time it runs.
 	a.Lifecycle().SetOnStarted(func() {
-		started.Store(true)
-		debug.SetGCPercent(percent)
+		w = window.New(a, first, window.Options{Post: fyne.Do})
+		w.Window.SetMaster()
+		go func() {
+			// This queues behind the system's answer, so the first frame has the right colours.
+			fyne.DoAndWait(w.Window.Show)
+			debug.SetGCPercent(percent)
+			for at := range next {
+				w.Post(func() {
+					w.Visit(at)
+					w.Window.RequestFocus()
+				})
+			}
+		}()
 	})
-	w.Window.SetMaster()
-	w.Window.ShowAndRun()
-	if !started.Load() {
-		return errors.New("no window could be opened; it needs a display with OpenGL")
-	}
+	a.Run()
+	w.Close()
 	return nil
 }

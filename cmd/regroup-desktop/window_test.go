@@ -38,7 +38,8 @@ func firstRun(t testing.TB, m *harnesstest.Machine, at place.Place) seat {
 		if s.down.Load() {
 			return exec.Command("false")
 		}
-		return m.Command("regroup", "bridge")
+		// Behind a shell, since nsenter stops with its own child, and a test stops the bridge.
+		return m.Command("sh", "-c", "regroup bridge; exit")
 	})
 	t.Cleanup(s.Close)
 	return s
@@ -288,6 +289,9 @@ func TestSettingsAndHealth(t *testing.T) {
 	s.See("Unreachable · no route to build")
 	s.Ctrl(fyne.Key1)
 	s.See("build is unreachable", "1 of 1 running")
+	s.Tap("Actions for shop", "Remove…")
+	s.See("Remove shop (This computer)?")
+	s.Tap("Cancel")
 	s.Ctrl(fyne.KeyComma)
 	s.Tap("Disconnect")
 

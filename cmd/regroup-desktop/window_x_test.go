@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"image"
 	"image/png"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"github.com/godbus/dbus/v5"
 
 	"regroup/app/api"
 	"regroup/harness/harnesstest"
@@ -127,4 +129,39 @@ func TestClickThroughTheRealWindow(t *testing.T) {
 	h.screen.Xdotool("windowsize", "--sync", h.window, "900", "640", "key", "ctrl+w")
 	m.Wait("the window to end", func() bool { return len(m.PIDs(windowProcess)) == 0 })
 	h.twin.Wait("its size to be stored", func() bool { return fmt.Sprint(h.twin.Prefs.WindowWidth, h.twin.Prefs.WindowHeight) == "900 640" })
+}
+
+func TestRealWindowFollowsTheSystemsTheme(t *testing.T) {
+	t.Parallel()
+	m := withStandIns(t, "shop/lead")
+	m.Write(prefsFile, "first_run_done = true\n")
+	m.Env = append(m.Env, "FYNE_SCALE=1", "FYNE_DISABLE_DPI_DETECTION=1")
+	if said := m.Try("", "LANG=C.UTF-8", "regroup-desktop", "window").Stderr; !strings.Contains(said, "needs a display") || strings.Contains(said, "locale") {
+		t.Errorf("with no display, and in the C locale, it says: %s", said)
+	}
+	m.BareDesktop().StartBus()
+	const portal, settings, dark, light = "/org/freedesktop/portal/desktop", "org.freedesktop.portal.Settings", uint32(1), uint32(2)
+	bus, err := dbus.Connect("unix:path=" + m.Runtime + "/bus")
+	m.Must(err)
+	defer func() { _ = bus.Close() }()
+	read := func(string, string) (dbus.Variant, *dbus.Error) { return dbus.MakeVariant(light), nil }
+	m.Must(bus.ExportMethodTable(map[string]any{"ReadOne": read}, portal, settings))
+	_, err = bus.RequestName("org.freedesktop.portal.Desktop", 0)
+	m.Must(err)
+
+	m.Start("regroup-desktop", "window")
+	display := connect(m)
+	shows := func(scheme uint32) bool {
+		card := map[uint32][]byte{dark: {0x20, 0x1a, 0x19, 0}, light: {0xff, 0xff, 0xff, 0}}[scheme]
+		return bytes.Contains(display.look(700, 120, 1, 200), bytes.Repeat(card, 20))
+	}
+	m.Wait("a light card", func() bool { return shows(light) })
+	for _, scheme := range []uint32{dark, light} {
+		m.Wait(fmt.Sprint("a card in the scheme ", scheme), func() bool {
+			m.Must(bus.Emit(portal, settings+".SettingChanged", "org.freedesktop.appearance", "color-scheme", dbus.MakeVariant(scheme)))
+			return shows(scheme)
+		})
+	}
+	m.Write(prefsFile, "first_run_done = true\ntheme = 'dark'\n")
+	m.Wait("the user's own choice", func() bool { return shows(dark) })
 }

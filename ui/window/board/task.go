@@ -61,7 +61,7 @@ func show(d *desk.Desk, id int64, comment *kit.Input) {
 			roleChoice(team, "board.reviewer", t.Reviewer, func(role string) { change(api.TaskChange{Reviewer: &role}) }),
 			kit.If(len(t.DependsOn) > 0, desk.Labelled(text.T("board.depends"), kit.Body(numbers(t.DependsOn)).Wrap(), "")),
 			kit.Button{Label: text.T("board.edit"), OnTap: func() { edit(d, team, t.Task) }}))
-		return kit.Height(480, kit.Panes(0,
+		return d.Roomy(kit.Panes(0,
 			kit.Grow(kit.Column(0, kit.Grow(story), kit.Inset(8, 20, 16, 20, kit.Column(8, desk.Problem(problem), write)))),
 			kit.Bar(), kit.Width(200, facts)))
 	})

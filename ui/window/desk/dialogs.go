@@ -81,6 +81,11 @@ func (d *Desk) Show(width float32, title string, view func(closeIt func()) kit.N
 	})
 }
 
+// Roomy is the body of a dialog that scrolls, at a height that suits the window's.
+func (d *Desk) Roomy(n kit.Node) kit.Node {
+	return kit.Height(max(470, d.Window.Canvas().Size().Height*0.6), n)
+}
+
 // Dismiss is the cross that closes something.
 func Dismiss(onTap func()) kit.Node {
 	return kit.Button{Label: text.T("do.close"), Icon: look.Close, IconOnly: true, Compact: true, Style: kit.Quiet, OnTap: onTap}

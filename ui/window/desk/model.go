@@ -90,6 +90,14 @@ func (d *Desk) Machine(id string) *Machine {
 	return nil
 }
 
+// NameOn adds its machine to a name, if there are several: two may have a team of one name.
+func (d *Desk) NameOn(m *Machine, name string) string {
+	if len(d.Machines) > 1 {
+		return name + " (" + m.Name() + ")"
+	}
+	return name
+}
+
 // OrFirst returns m while it is one of the machines, and else the first of them, or nil.
 func (d *Desk) OrFirst(m *Machine) *Machine {
 	if len(d.Machines) == 0 {

@@ -47,7 +47,7 @@ type entry struct {
 
 func (p *picker) open() {
 	p.enter("~")
-	p.d.Show(500, text.T("picker.title"), p.draw)
+	p.d.Show(540, text.T("picker.title"), p.draw)
 }
 
 func (p *picker) enter(dir string) {
@@ -107,7 +107,7 @@ func (p *picker) draw(closeIt func()) kit.Node {
 	up := kit.Button{Label: text.T("picker.up"), Icon: look.Send, IconOnly: true, OnTap: func() { p.enter(filepath.Dir(p.dir)) }}
 	windows := kit.Button{Label: text.T("picker.windows"), Style: kit.Quiet, OnTap: func() { p.enter(os.Getenv("USERPROFILE")) }}
 	choose := kit.Button{Label: text.T("picker.choose"), Style: kit.Primary, Disabled: p.path.Trimmed() == "", OnTap: func() { p.pick(p.path.Trimmed()) }}
-	return kit.Height(370, kit.Pad(14, Margin, kit.Column(10,
+	return p.d.Roomy(kit.Pad(14, Margin, kit.Column(10,
 		kit.Row(8, up, kit.Grow(kit.Field{Input: &p.path, Placeholder: text.T("field.folder"), OnSubmit: func() { p.enter(p.path.Trimmed()) }})),
 		kit.Grow(listing), Problem(p.problem),
 		kit.Row(8, kit.If(p.m.Link.Machine.Kind == link.WSL, windows), kit.Spring(), kit.Button{Label: text.T("do.cancel"), OnTap: closeIt}, kit.If(p.ending == "", choose)))))

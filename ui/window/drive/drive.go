@@ -31,12 +31,12 @@ type User struct {
 	queue chan func()
 }
 
-// Open opens a window on a bridge, and waits for its first status.
+// Open opens a window on a bridge, and waits for its first status. With nil it has the machines of the settings.
 func Open(t T, at place.Place, bridge func() *exec.Cmd) *User {
 	t.Helper()
 	u := &User{t: t, queue: make(chan func(), 4096)}
 	u.Window = window.New(test.NewApp(), at, window.Options{Bridge: bridge, Post: func(do func()) { u.queue <- do }})
-	u.Wait("the bridge", func() bool { return u.Machines[0].Client != nil })
+	u.Wait("the bridge", func() bool { return bridge == nil || u.Machines[0].Client != nil })
 	return u
 }
 

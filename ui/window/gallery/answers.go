@@ -49,14 +49,14 @@ Open migrations/0042_refunds.sql and add the unique index.
 func handoff() api.Handoff {
 	return api.Handoff{
 		HandoffVersion: api.HandoffVersion{Version: 4, By: "api", At: ago(12)}, Markdown: handoffText,
-		Weak: []string{"Decisions is missing"}, Drift: []string{"1 commit since: Add a unique index on refunds", "gateway/client.go was changed"},
+		Weak: []string{`Missing: Decisions. Write "None" where there is nothing to say.`}, Drift: []string{"New commit: 4f2a91c Add a unique index on refunds", "Files changed: gateway/client.go"},
 	}
 }
 
 func taskHistory() []api.TaskEvent {
 	return []api.TaskEvent{
-		{At: ago(48), By: "lead", Change: "added it for api"},
-		{At: ago(40), By: "api", Change: "moved it to doing"},
+		{At: ago(48), By: "lead", Change: "added; assignee api"},
+		{At: ago(40), By: "api", Change: "state todo → doing"},
 		{At: ago(9), By: api.User, Comment: "Support has two more reports of double refunds."},
 	}
 }

@@ -88,10 +88,10 @@ func (s *sample) shop() {
 	reviewer := role("reviewer", "claude", "shop", 1, api.NeedsYou, 47, "Reviews every change")
 	backend.Task, backend.Queued, backend.Compactions = s.task(refunds, api.Doing, "api"), 1, 2
 	backend.Model, backend.Args = "gpt-5-codex", []string{"--sandbox", "workspace-write"}
-	backend.Advice = &api.Advice{Kind: api.AdviseCompact, Why: "its context is filling with tool output, and the plan is still clear"}
+	backend.Advice = &api.Advice{Kind: api.AdviseCompact, Why: "184 KiB of tool output, and the window is filling"}
 	backend.Check = &api.Check{State: api.CheckAnswered, At: ago(41)}
 	web.Task = s.task("Show saved cards at checkout", api.Doing, "web")
-	reviewer.Code, reviewer.Reason = api.CodeDialog, "asks to run git push"
+	reviewer.Code, reviewer.Reason = api.CodeDialog, "asks for permission to use Bash"
 	s.tasks[0].Description = "A retried request refunds twice. Key each refund by the client's request id, and return the first result again."
 	s.tasks[0].Criteria, s.tasks[0].Reviewer = "TestRefundRetry passes, and the public API is unchanged.", "reviewer"
 	s.task("Email a receipt after each refund", api.Todo, "api")
@@ -135,7 +135,7 @@ func (s *sample) many() {
 		default:
 		}
 		if i == 1 {
-			r.Name, r.Code, r.Reason = longRole, api.CodeFolderGone, "the folder "+r.Dir+" is gone"
+			r.Name, r.Code, r.Reason = longRole, api.CodeFolderGone, "its folder "+r.Dir+" is gone"
 			r.Check = &api.Check{State: api.CheckAtOdds, Detail: "it did not name gateway.go", At: ago(5)}
 		}
 		if task := s.task(wordy, api.TaskStates[i%5], r.Name); i%2 == 0 {

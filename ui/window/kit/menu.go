@@ -46,7 +46,7 @@ func Step(key fyne.KeyName, at, n int) int {
 	return at
 }
 
-func (s *Stage) openMenu(anchor rect, items []MenuItem) {
+func (s *Stage) openMenu(anchor func() rect, items []MenuItem) {
 	for i := 1; i < len(items); i++ {
 		items[i].Apart = items[i].Apart || items[i-1].Apart && items[i-1].Label == ""
 	}
@@ -85,9 +85,9 @@ func (s *Stage) openMenu(anchor rect, items []MenuItem) {
 					s.Redraw()
 				})
 			})
-			size := menu.measure(360).Max(fyne.NewSize(max(anchor.w, 160), 0))
+			size := menu.measure(360).Max(fyne.NewSize(max(anchor().w, 160), 0))
 			size.Height = min(size.Height, 420)
-			menu.place(sc, beside(anchor, size, window))
+			menu.place(sc, beside(anchor(), size, window))
 		})
 	}
 	s.open(l)

@@ -91,14 +91,14 @@ func (t *target) Tapped(*fyne.PointEvent) {
 	case t.node.OnTap != nil:
 		t.node.OnTap()
 	case t.node.Menu != nil:
-		stage.openMenu(t.frame(), t.node.Menu())
+		stage.openMenu(t.frame, t.node.Menu())
 	}
 	stage.Redraw()
 }
 
 func (t *target) TappedSecondary(e *fyne.PointEvent) {
 	if t.node.Menu != nil {
-		t.scene.stage.openMenu(rect{x: e.AbsolutePosition.X, y: e.AbsolutePosition.Y}, t.node.Menu())
+		t.scene.stage.openMenu(func() rect { return rect{x: e.AbsolutePosition.X, y: e.AbsolutePosition.Y} }, t.node.Menu())
 	}
 }
 

@@ -65,6 +65,9 @@ func (s *Stage) Redraw() {
 	s.drawing = true
 	s.base.show(Stack(s.view(), If(len(s.layers) == 0, drawing(s.floating))), size)
 	for i, l := range s.layers {
+		// One dialog shows at a time. Those beneath keep their state.
+		covered := slices.ContainsFunc(s.layers[i+1:], func(above *Layer) bool { return above.dialog })
+		s.changed, l.scene.Hidden = s.changed || l.scene.Hidden != covered, covered
 		l.scene.Resize(size)
 		l.scene.show(Stack(l.node(), If(i == len(s.layers)-1, drawing(s.floating))), size)
 	}
@@ -180,8 +183,9 @@ func (s *Stage) submit() {
 type Layer struct {
 	OnKey func(fyne.KeyName)
 
-	scene *scene
-	node  func() Node
+	scene  *scene
+	node   func() Node
+	dialog bool
 }
 
 func (s *Stage) open(l *Layer) {
@@ -205,7 +209,7 @@ func (l *Layer) Close() {
 
 // Dialog opens view in a panel of that width. A click beside it does not close it, so no typing is lost.
 func (s *Stage) Dialog(width float32, view func() Node) *Layer {
-	l := &Layer{node: func() Node {
+	l := &Layer{dialog: true, node: func() Node {
 		size := s.base.Size()
 		panel := Width(min(width, size.Width-48), raised(12, view()))
 		return Box{Fill: look.Veil, Kid: Pad(24, 0, Align(0.5, 0.35, panel))}

@@ -50,7 +50,7 @@ func Menu(d *desk.Desk, r desk.Role) func() []kit.MenuItem {
 
 // confirm asks before an order that ends or loses something. Its texts are under ask.KIND.
 func confirm(d *desk.Desk, m *desk.Machine, kind string, op api.Op[api.Target, api.None], target string) {
-	d.Ask(danger(kind, target, func(done func(error)) { desk.Order(d, m, op, api.Target{Target: target}, done) }))
+	d.Ask(danger(kind, d.NameOn(m, target), func(done func(error)) { desk.Order(d, m, op, api.Target{Target: target}, done) }))
 }
 
 func danger(kind, target string, submit func(done func(error))) desk.Form {
@@ -73,7 +73,7 @@ func Dismiss(d *desk.Desk, m *desk.Machine) {
 
 // Restart asks, and starts the agents of a team or a role again in their sessions.
 func Restart(d *desk.Desk, m *desk.Machine, target string) {
-	d.Ask(danger("restart", target, func(done func(error)) {
+	d.Ask(danger("restart", d.NameOn(m, target), func(done func(error)) {
 		desk.Call(d, m, api.OpRestart, api.Target{Target: target}, func(out api.Outcomes, err error) { Report(d, out, err) })
 		done(nil)
 	}))

@@ -56,10 +56,10 @@ func (p *page) history(r desk.Role) kit.Node {
 		title := cmp.Or(s.Title, text.T("sessions.untitled"))
 		last := kit.Button{Label: text.T("history.turns"), Compact: true, Style: kit.Quiet, OnTap: func() {
 			turns := &Turns{Of: s.SessionRef}
-			d.Show(640, title, func(func()) kit.Node { return kit.Height(460, turns.Draw(d, r.On)) })
+			d.Show(640, title, func(func()) kit.Node { return d.Roomy(turns.Draw(d, r.On)) })
 		}}
 		again := kit.Button{Label: text.T("history.again"), Compact: true, OnTap: func() {
-			d.Ask(danger("again", r.Target(), func(done func(error)) { takeUp(d, r, s.SessionRef, done) }))
+			d.Ask(danger("again", d.NameOn(r.On, r.Target()), func(done func(error)) { takeUp(d, r, s.SessionRef, done) }))
 		}}
 		var action kit.Node = again
 		switch {

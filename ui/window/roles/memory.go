@@ -28,7 +28,7 @@ func act(d *desk.Desk, m *desk.Machine, op api.Op[api.Action, api.None], action 
 func askAction(d *desk.Desk, m *desk.Machine, op api.Op[api.Action, api.None], action *api.Action, running bool, more func() kit.Node) {
 	key := "ask." + op.Name
 	d.Ask(desk.Form{
-		Title: text.T(key, action.Target), Detail: text.T(key + ".detail"), Confirm: text.T(key + ".yes"),
+		Title: text.T(key, d.NameOn(m, action.Target)), Detail: text.T(key + ".detail"), Confirm: text.T(key + ".yes"),
 		Body: func() kit.Node {
 			refresh := Tick(text.T("ask.refresh"), !action.NoRefresh, func(on bool) { action.NoRefresh = !on })
 			return kit.Column(4, more(), kit.If(running, refresh))

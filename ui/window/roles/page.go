@@ -60,6 +60,9 @@ func (p *page) draw() kit.Node {
 	}
 	up := kit.Press{Name: t.Title(), Radius: 6, OnTap: d.Goer(t.Place(desk.TeamView)), Kid: kit.Pad(2, 4, kit.Body(t.Title()).Sized(15).In(look.Muted))}
 	title := kit.Row(4, up, kit.Icon(look.Right, 14, look.Faint), kit.Pad(0, 4, kit.Heading(r.Name)), kit.Rigid(r.Sign().Chip()))
+	if len(d.Machines) > 1 {
+		title = kit.Row(8, title, kit.Chip(look.Machine, r.On.Name(), look.Muted))
+	}
 	first := Main(d, r)
 	first.Style = kit.Primary
 	if r.Known() && r.Action != "" {
@@ -82,7 +85,7 @@ func (p *page) now(t desk.Team, r desk.Role) kit.Node {
 	}
 	return kit.Panes(0,
 		kit.Grow(kit.Pad(16, 16, kit.Column(12, trouble, kit.Grow(p.pane(r))))),
-		kit.Bar(), kit.Width(250, kit.Scroll{Key: "facts", Kid: kit.Pad(16, 16, p.facts(t, r))}))
+		kit.Bar(), kit.Width(min(320, max(250, p.d.Window.Canvas().Size().Width/4)), kit.Scroll{Key: "facts", Kid: kit.Pad(16, 16, p.facts(t, r))}))
 }
 
 func (p *page) pane(r desk.Role) kit.Node {

@@ -51,7 +51,7 @@ func Seat(d *desk.Desk, m *desk.Machine, session api.SessionRef, title string) {
 			at := place.Place{View: place.Role, Machine: m.ID(), Team: teamName.Trimmed(), Role: name.Trimmed()}
 			if r, ok := d.Role(at); ok && r.Running() {
 				done(nil)
-				d.Ask(danger("again", r.Target(), func(done func(error)) { takeUp(d, r, session, done) }))
+				d.Ask(danger("again", d.NameOn(m, r.Target()), func(done func(error)) { takeUp(d, r, session, done) }))
 				return
 			}
 			desk.Order(d, m, api.OpAdopt, api.Adopt{

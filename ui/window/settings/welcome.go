@@ -97,8 +97,12 @@ func (w *Welcome) Draw() kit.Node {
 	login := kit.Column(0, kit.Body(text.T("settings.login")), kit.Small(text.T("welcome.login.hint")))
 	foot := kit.Row(8, kit.Check(text.T("settings.login"), w.login, login, func(on bool) { w.login = on }), kit.Spring(),
 		kit.Button{Label: text.T("welcome.skip"), Style: kit.Quiet, OnTap: w.finish}, first)
-	return kit.Column(0, kit.Grow(desk.Sheet("welcome", 660, parts...)), kit.Rule(),
+	page := kit.Column(0, kit.Grow(desk.Sheet("welcome", 660, parts...)), kit.Rule(),
 		kit.Pad(12, desk.Margin, kit.Narrow(660, kit.Column(8, desk.Problem(w.problem), foot))))
+	if size := d.Window.Canvas().Size(); size.Height > 860 {
+		return kit.Box{Fill: look.Side, Kid: kit.Center(kit.Size(740, 740, kit.Box{Fill: look.Page, Line: look.Line, Radius: 14, Kid: page}))}
+	}
+	return page
 }
 
 // awaitHarness looks again while none is installed, since the user may be installing one.

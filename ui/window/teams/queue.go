@@ -17,7 +17,7 @@ func queue(d *desk.Desk, teams []desk.Team) kit.Node {
 	var rows []kit.Node
 	for _, t := range teams {
 		for _, r := range desk.Where(t.Members(), desk.Role.NeedsUser) {
-			rows = append(rows, kit.Keyed(t.Key()+" "+r.Name, roles.Trouble(d, r, desk.Dots(named(d, t, "/")+desk.Elide(r.Name), r.Why()))))
+			rows = append(rows, kit.Keyed(t.Key()+" "+r.Name, roles.Trouble(d, r, desk.Dots(d.NameOn(t.On, named(d, t, "/")+desk.Elide(r.Name)), r.Why()))))
 		}
 		if t.On.Known() {
 			rows = append(rows, desk.Where([]kit.Node{paused(d, t), Held(d, t)}, func(n kit.Node) bool { return n != nil })...)
