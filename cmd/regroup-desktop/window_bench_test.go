@@ -15,6 +15,7 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
 
 	"regroup/app/api"
 	"regroup/harness/harnesstest"
@@ -29,115 +30,200 @@ func programs() []harnesstest.Program {
 	return all
 }
 
-// large is a machine with 270 roles, of which t0's 27 run, and with 10,000 tasks and 100,000 messages in t0.
-func large(b *testing.B) *harnesstest.Machine {
-	m := withStandIns(b)
-	m.Project("fleet")
-	for team := 9; team >= 0; team-- {
-		file := fmt.Sprintf("team = 't%d'\n[[role]]\nname = 'lead'\nharness = 'claude'\n", team)
-		for i := range 26 {
-			file += fmt.Sprintf("[[role]]\nname = 'w%02d'\nharness = 'claude'\nreports_to = 'lead'\n", i)
-		}
-		m.Regroup("up", m.Write("fleet/regroup.toml", file))
-		if team > 0 {
-			m.Regroup("stop", fmt.Sprint("t", team))
-		}
-	}
-	const count = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i < %d) "
-	const ofLead = " FROM n, teams JOIN roles ON roles.team_id = teams.id WHERE teams.name = 't0' AND roles.name = 'lead';"
-	m.Run("sqlite3", "-cmd", ".timeout 20000", m.Data("regroup.db"),
-		fmt.Sprintf(count, 10_000)+`INSERT INTO tasks (team_id, title, state, assignee_id, reviewer_id, position, created, started, updated, criteria, description)
-			SELECT teams.id, 'Round the refunds of order ' || i, CASE i%10 WHEN 1 THEN 'todo' WHEN 2 THEN 'doing' WHEN 3 THEN 'review' ELSE 'done' END,
-			0, 0, i << 20, 1, 1, 1, '', ''`+ofLead+
-			fmt.Sprintf(count, 100_000)+`INSERT INTO messages (team_id, from_id, from_name, to_id, to_name, state, note, task_id, at, first, asked, topic, counted, parcel_id, text)
-			SELECT teams.id, 0, 'user', roles.id, 'lead', 'delivered', 0, 0, 1, 0, 0, '', 0, 0, 'The refund of order ' || i || ' is a cent short.'`+ofLead)
-	m.Write(prefsFile, "first_run_done = true\n")
-	m.Env = append(m.Env, "FYNE_THEME=light", "FYNE_SCALE=1", "FYNE_DISABLE_DPI_DETECTION=1")
-	return m
+// display reads and works the screen from this process, since starting a program for it would take longer than what is timed.
+type display struct {
+	m    *harnesstest.Machine
+	conn *xgb.Conn
+	root xproto.Window
 }
 
-// eye reads a part of the screen in this process, since starting a program for it would take longer than what is timed.
-func eye(m *harnesstest.Machine) func(x, y int16, w, h uint16) []byte {
-	display := m.Env[slices.IndexFunc(m.Env, func(v string) bool { return strings.HasPrefix(v, "DISPLAY=") })]
-	socket, err := net.Dial("unix", "@/tmp/.X11-unix/X"+strings.TrimPrefix(display, "DISPLAY=:"))
+func connect(m *harnesstest.Machine) display {
+	name := m.Env[slices.IndexFunc(m.Env, func(v string) bool { return strings.HasPrefix(v, "DISPLAY=") })]
+	socket, err := net.Dial("unix", "@/tmp/.X11-unix/X"+strings.TrimPrefix(name, "DISPLAY=:"))
 	m.Must(err)
 	xgb.Logger.SetOutput(io.Discard)
 	conn, err := xgb.NewConnNet(socket)
 	m.Must(err)
 	m.T.Cleanup(conn.Close)
-	return func(x, y int16, w, h uint16) []byte {
-		image, err := xproto.GetImage(conn, xproto.ImageFormatZPixmap, xproto.Drawable(xproto.Setup(conn).DefaultScreen(conn).Root), x, y, w, h, 0xffffff).Reply()
-		m.Must(err)
-		return image.Data
+	m.Must(xtest.Init(conn))
+	return display{m, conn, xproto.Setup(conn).DefaultScreen(conn).Root}
+}
+
+func (d display) look(x, y int16, w, h uint16) []byte {
+	image, err := xproto.GetImage(d.conn, xproto.ImageFormatZPixmap, xproto.Drawable(d.root), x, y, w, h, 0xffffff).Reply()
+	d.m.Must(err)
+	return image.Data
+}
+
+// press presses keys together. A key is its keysym, which for a letter or a digit is itself.
+func (d display) press(keys ...rune) func() {
+	setup := xproto.Setup(d.conn)
+	table, err := xproto.GetKeyboardMapping(d.conn, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode)).Reply()
+	d.m.Must(err)
+	return func() {
+		for _, event := range []byte{xproto.KeyPress, xproto.KeyRelease} {
+			for _, key := range keys {
+				code := int(setup.MinKeycode) + slices.Index(table.Keysyms, xproto.Keysym(key))/int(table.KeysymsPerKeycode)
+				xtest.FakeInput(d.conn, event, byte(code), 0, d.root, 0, 0, 0)
+			}
+		}
 	}
 }
 
-func BenchmarkWindowLarge(b *testing.B) {
-	m := large(b)
-	screen := m.BareDesktop()
-	look, bridge := eye(m), m.Bridge()
-	// Cards are white, as the empty window is, and the page behind them is not.
-	white := func() bool {
-		return bytes.Contains(look(1170, 200, 1, 500), bytes.Repeat([]byte{0xff, 0xff, 0xff, 0}, 20))
+func (d display) click() {
+	xtest.FakeInput(d.conn, xproto.ButtonPress, 1, 0, d.root, 0, 0, 0)
+	xtest.FakeInput(d.conn, xproto.ButtonRelease, 1, 0, d.root, 0, 0, 0)
+}
+
+// settles times an action until the last change of the page before a pause that long. It looks past the blinking cursors.
+func (d display) settles(b *testing.B, pause time.Duration, action func()) (took time.Duration) {
+	page := func() []byte {
+		return slices.Concat(d.look(470, 120, 12, 520), d.look(560, 120, 12, 520), d.look(860, 120, 12, 520))
 	}
-	open := func(args ...string) time.Duration {
-		if pids := m.PIDs(windowProcess + `|^\S*windowfloor`); len(pids) > 0 {
-			m.Signal("KILL", pids...)
+	last, began := page(), time.Now()
+	action()
+	soon(b, func() bool {
+		if now := page(); !bytes.Equal(now, last) {
+			last, took = now, time.Since(began)
 		}
-		m.Wait("the window and its bridge to go", func() bool { return !white() && len(m.PIDs("regroup bridge$")) == 1 })
-		began := time.Now()
-		m.Start(args...)
-		soon(b, white)
-		return time.Since(began)
+		return took > 0 && time.Since(began) > took+pause
+	})
+	return took
+}
+
+// BenchmarkWindow runs the real window under an X server, which draws with no graphics card. The large set needs 5 GB of disk.
+func BenchmarkWindow(b *testing.B) {
+	for _, set := range dataSets {
+		b.Run(set.name, func(b *testing.B) {
+			m := set.build(b)
+			screen := m.BareDesktop()
+			w := benched{m, screen, connect(m), m.Bridge()}
+			w.open(b, "windowfloor")
+			screen.AwaitStill()
+			floor := w.megabytes("windowfloor")
+			b.Run("open", func(b *testing.B) {
+				harnesstest.Compare(b, 11, func() time.Duration { return w.open(b, "regroup-desktop", "window") }, func() time.Duration { return w.open(b, "windowfloor") })
+			})
+			b.Run("change", w.changes)
+			b.Run("view", func(b *testing.B) {
+				w.views(b)
+				b.Run("memory after all", func(b *testing.B) {
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(floor, "MB-floor")
+					b.ReportMetric(w.megabytes(windowProcess)-floor, "MB-more")
+					b.ReportMetric(w.megabytes("regroup bridge$"), "MB-its-bridge")
+				})
+			})
+		})
 	}
-	// changes times orders from their start until that part of the screen shows them.
-	changes := func(x, y int16, w, h uint16, order func(round int) error) func(*testing.B) {
+}
+
+type benched struct {
+	*harnesstest.Machine
+	screen  *harnesstest.Screen
+	display display
+	bridge  *api.Client
+}
+
+// open times a window until it is white. Cards are, as the empty window is, and the page behind them is not.
+func (w benched) open(b *testing.B, args ...string) time.Duration {
+	white := func() bool {
+		return bytes.Contains(w.display.look(1170, 200, 1, 500), bytes.Repeat([]byte{0xff, 0xff, 0xff, 0}, 20))
+	}
+	if pids := w.PIDs(windowProcess + `|^\S*windowfloor`); len(pids) > 0 {
+		w.Signal("KILL", pids...)
+	}
+	w.Wait("the window and its bridge to go", func() bool { return !white() && len(w.PIDs("regroup bridge$")) == 1 })
+	began := time.Now()
+	w.Start(args...)
+	soon(b, white)
+	return time.Since(began)
+}
+
+func (w benched) megabytes(pattern string) (pss float64) {
+	_, err := fmt.Sscanf(w.Run("grep", "^Pss:", fmt.Sprintf("/proc/%d/smaps_rollup", slices.Max(w.PIDs(pattern)))), "Pss: %f", &pss)
+	w.Must(err)
+	return pss / 1024
+}
+
+// changes times orders from their start until a part of the screen shows them.
+func (w benched) changes(b *testing.B) {
+	shows := func(x, y int16, wide, high uint16, order func(round int) error) func(*testing.B) {
 		return func(b *testing.B) {
 			round := 0
-			harnesstest.Compare(b, 9, func() time.Duration {
-				screen.AwaitStill()
-				before, began := look(x, y, w, h), time.Now()
+			harnesstest.Compare(b, 7, func() time.Duration {
+				w.screen.AwaitStill()
+				before, began := w.display.look(x, y, wide, high), time.Now()
 				round++
-				m.Must(order(round))
-				soon(b, func() bool { return !bytes.Equal(look(x, y, w, h), before) })
+				w.Must(order(round))
+				soon(b, func() bool { return !bytes.Equal(w.display.look(x, y, wide, high), before) })
 				return time.Since(began)
 			}, nil)
 		}
 	}
-	megabytes := func(pattern string) (pss float64) {
-		_, err := fmt.Sscanf(m.Run("grep", "^Pss:", fmt.Sprintf("/proc/%d/smaps_rollup", slices.Max(m.PIDs(pattern)))), "Pss: %f", &pss)
-		m.Must(err)
-		return pss / 1024
-	}
+	w.open(b, "regroup-desktop", "window")
+	b.Run("role", shows(330, 220, 400, 50, func(round int) error {
+		_, err := api.OpEdit.Call(b.Context(), w.bridge, api.Edit{Target: "t00/w00", Duty: new(fmt.Sprint("duty ", round))})
+		return err
+	}))
+	w.screen.Xdotool("key", "ctrl+2")
+	b.Run("task", shows(850, 150, 100, 50, func(round int) error {
+		_, err := api.OpSetTask.Call(b.Context(), w.bridge, api.TaskChange{ID: 1, State: &[]api.TaskState{api.Todo, api.Blocked}[round%2]})
+		return err
+	}))
+	w.screen.Xdotool("key", "ctrl+3", "Escape") // a blinking cursor would never stand still
+	b.Run("message", shows(380, 500, 400, 110, func(round int) error {
+		_, err := api.OpSend.Call(b.Context(), w.bridge, api.NewMessage{To: "t00/lead", Text: fmt.Sprint("news ", round), Note: true})
+		return err
+	}))
+}
 
-	var floor float64
-	b.Run("open", func(b *testing.B) {
-		harnesstest.Compare(b, 7, func() time.Duration { return open("regroup-desktop", "window") }, func() time.Duration {
-			took := open("windowfloor")
-			screen.AwaitStill()
-			floor = megabytes("windowfloor")
-			return took
-		})
-	})
-	open("regroup-desktop", "window")
-	b.Run("role changes", changes(330, 170, 400, 50, func(round int) error {
-		_, err := api.OpEdit.Call(b.Context(), bridge, api.Edit{Target: "t0/lead", Duty: new(fmt.Sprint("duty ", round))})
-		return err
-	}))
-	screen.Xdotool("key", "ctrl+2")
-	b.Run("task moves", changes(850, 150, 100, 50, func(round int) error {
-		_, err := api.OpSetTask.Call(b.Context(), bridge, api.TaskChange{ID: 1, State: &[]api.TaskState{api.Todo, api.Blocked}[round%2]})
-		return err
-	}))
-	screen.Xdotool("key", "ctrl+3", "Escape") // a blinking cursor would never stand still
-	b.Run("message arrives", changes(380, 540, 400, 70, func(round int) error {
-		_, err := api.OpSend.Call(b.Context(), bridge, api.NewMessage{To: "t0/lead", Text: fmt.Sprint("news ", round), Note: true})
-		return err
-	}))
-	b.Run("memory", func(b *testing.B) {
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(floor, "MB-floor")
-		b.ReportMetric(megabytes(windowProcess)-floor, "MB-more")
-		b.ReportMetric(megabytes("regroup bridge$"), "MB-its-bridge")
-	})
+// views times the first visit of each view in a new window, from the key or the click until all of it is on the screen.
+func (w benched) views(b *testing.B) {
+	const ctrl, enter, escape, right = 0xffe3, 0xff0d, 0xff1b, 0xff53
+	d := w.display
+	xdotool := func(args ...string) func() { return func() { w.screen.Xdotool(args...) } }
+	point := func(x, y string) func() {
+		return func() { w.screen.Xdotool("mousemove", "--window", w.screen.AwaitWindow(ourWindow), x, y) }
+	}
+	steps := []struct {
+		name          string
+		before, timed func()
+	}{
+		{"team", point("100", "209"), d.click},
+		{"board", nil, d.press(ctrl, '2')},
+		{"task", d.press(right), d.press(enter)},
+		{"messages", d.press(escape), d.press(ctrl, '3')},
+		{"message search", xdotool("key", "ctrl+f", "type", "order 77"), d.press('x')},
+		{"sessions", nil, d.press(ctrl, '4')},
+		{"session search", nil, d.press('7')},
+		{"settings", nil, d.press(ctrl, ',')},
+		{"health", nil, d.press(ctrl, '5')},
+		{"switcher", nil, d.press(ctrl, 'k')},
+		{"role", xdotool("type", "t00/lead"), d.press(enter)},
+		{"handoff", point("315", "73"), d.click},
+		{"history", point("385", "73"), d.click},
+		{"launch settings", point("480", "73"), d.click},
+		{"new team", d.press(ctrl, '1'), d.press(ctrl, 'n')},
+		{"teams", func() { d.press(escape)(); d.press(ctrl, ',')() }, d.press(ctrl, '1')},
+	}
+	times := make([][]time.Duration, len(steps))
+	for range 3 {
+		w.open(b, "regroup-desktop", "window")
+		for i, step := range steps {
+			pause := 400 * time.Millisecond
+			if step.name == "health" { // it waits for other programs
+				pause = 2 * time.Second
+			}
+			if step.before != nil {
+				step.before()
+				time.Sleep(pause)
+			}
+			times[i] = append(times[i], d.settles(b, pause, step.timed))
+			w.screen.Screenshot("zz-" + strings.ReplaceAll(step.name, " ", "-"))
+		}
+	}
+	for i, step := range steps {
+		b.Run(step.name, func(b *testing.B) { harnesstest.Report(b, "", times[i], nil) })
+	}
 }
