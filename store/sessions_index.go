@@ -14,7 +14,6 @@ func (s *Store) SessionsBeginning(start string) ([]Session, error) {
 }
 
 func (s *Store) sessions(where string, args ...any) ([]Session, error) {
-	return collect(s, func(rows *sql.Rows, r *Session) error {
-		return rows.Scan(&r.ID, &r.RoleID, &r.Harness, &r.Home, &r.Key, &r.Dir, &r.Worktree, &r.ForkOf, &r.Mark, &r.Talked, &r.CutOff, &r.Turn, &r.Since)
-	}, "SELECT id, role_id, harness, home, key, dir, worktree, fork_of, mark, talked, cut_off, turn, since FROM sessions WHERE "+where+" ORDER BY turn DESC", args...)
+	return collect(s, func(rows *sql.Rows, r *Session) error { return rows.Scan(fields(r.columns())...) },
+		"SELECT "+selection("", new(Session).columns())+" FROM sessions WHERE "+where+" ORDER BY turn DESC", args...)
 }
