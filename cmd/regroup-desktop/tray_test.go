@@ -167,6 +167,7 @@ func TestAgentsOutliveTheTrayTheBridgeAndTheWatcher(t *testing.T) {
 
 	m.Signal("KILL", m.PIDs(`regroup (bridge$|serve)`)...)
 	m.Wait("the tray to bring the watcher back", func() bool { return len(m.PIDs(`regroup (bridge$|serve)`)) == 2 })
+	s.AwaitMenu("shop — 1 role is running")
 	s.Choose("Quit")
 	m.Wait("the tray and its bridge to end", func() bool { return len(m.PIDs(trayProcess+`|regroup bridge$`)) == 0 })
 

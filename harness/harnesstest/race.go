@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime/debug"
 	"slices"
+	"strings"
 )
 
 // Racing reports whether the tests run under the race detector. Regroup's programs then do too.
@@ -30,12 +32,20 @@ func raceFlags(root, out string, p Program) ([]string, error) {
 		errors.Join(os.MkdirAll(raceFolder(root), 0o755), os.WriteFile(file, overlay, 0o644))
 }
 
+// systrayOwn is systray's race with itself: it counts the menu's revisions under one lock, and reads the count under another.
+var systrayOwn = regexp.MustCompile(`(?s)(:\n  fyne\.io/systray\.(refresh|\(\*tray\)\.GetLayout)\(\)\n.*){2}`)
+
 // races returns the reports that the programs have left, and removes them.
 func races(root string) (err error) {
 	reports, _ := filepath.Glob(filepath.Join(raceFolder(root), "*"))
 	for _, report := range reports {
 		text, _ := os.ReadFile(report)
-		err = errors.Join(err, fmt.Errorf("%s:\n%s", filepath.Base(report), text), os.Remove(report))
+		for race := range strings.SplitSeq(string(text), "==================\n") {
+			if strings.TrimSpace(race) != "" && !systrayOwn.MatchString(race) {
+				err = errors.Join(err, fmt.Errorf("%s:\n%s", filepath.Base(report), race))
+			}
+		}
+		err = errors.Join(err, os.Remove(report))
 	}
 	return err
 }

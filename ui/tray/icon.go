@@ -107,8 +107,9 @@ func build(items []item, add func(title, tooltip string) *systray.MenuItem, sepa
 			separate()
 			continue
 		}
+		// An item can be clicked from the moment that it is added.
+		d.click.Store(&it.click)
 		d.native = add(it.title(), "")
-		d.items = build(it.items, d.native.AddSubMenuItem, d.native.AddSeparator)
 		go func() {
 			for range d.native.ClickedCh {
 				if click := d.click.Load(); click != nil && *click != nil {
@@ -116,6 +117,7 @@ func build(items []item, add func(title, tooltip string) *systray.MenuItem, sepa
 				}
 			}
 		}()
+		d.items = build(it.items, d.native.AddSubMenuItem, d.native.AddSeparator)
 	}
 	return built
 }

@@ -16,6 +16,6 @@ func init() {
 		return
 	}
 	self, _ := os.Executable()
-	options := "GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(raceFolder, filepath.Base(self))
+	options := "GORACE=atexit_sleep_ms=0 exitcode=0 log_path=" + filepath.Join(raceFolder, filepath.Base(self))
 	panic(syscall.Exec(self, os.Args, append(os.Environ(), options)))
 }
