@@ -152,7 +152,7 @@ func (c *Core) Setup(seat store.Seat, login harness.Env) (harness.Setup, error) 
 	}
 	s := harness.Setup{
 		Ref: harness.Ref{Home: seat.Home, Session: seat.Session.Key},
-		Dir: seat.WorkDir(), Model: seat.Model, Args: seat.Args,
+		Dir: seat.WorkDir(), Model: seat.Model, Args: seat.Args, Paused: seat.Team.Paused,
 		Last:    harness.Choices{Model: seat.LastModel, Mode: seat.LastMode},
 		Program: program, Env: c.AgentEnv(seat.Settings, login),
 		Self: c.Self, SelfEnv: c.Paths.Env(), CacheDir: c.Paths.In("cache", seat.Harness),

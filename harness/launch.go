@@ -47,6 +47,8 @@ type Setup struct {
 	Last Choices
 	// ForkOf is the parent of a fork that has no record of its own yet.
 	ForkOf string
+	// Paused is set while the agent must start no turn of its own accord.
+	Paused bool
 
 	// Program is the start of the argv: the binary, or the user's wrapper
 	// command. Its first word is an absolute path.

@@ -53,7 +53,11 @@ func paneOf(s *app.Seen, panes []tmux.Pane) (string, error) {
 	}
 	pane, ok := app.PaneOf(panes, s.ID)
 	if !ok {
-		return "", api.Errorf(api.CodeNotFound, "%s is %s, and has no pane", s.Target(), s.State).Then("run: regroup restore %s", s.Target())
+		none := api.Errorf(api.CodeNotFound, "%s is %s, and has no pane", s.Target(), s.State)
+		if s.State == api.Vacant {
+			return "", none.Then("run: regroup add %s --harness %s", s.Target(), s.Harness)
+		}
+		return "", none.Then("run: regroup restore %s", s.Target())
 	}
 	return pane.ID, nil
 }

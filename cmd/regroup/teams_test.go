@@ -86,6 +86,7 @@ func TestARoleThroughItsLife(t *testing.T) {
 	s.restores("store/backend", api.Restored, "store")
 
 	s.Regroup("release", "store/backend")
+	s.says(s.Refused(1, "screen", "store/backend"), "regroup add store/backend --harness claude")
 	s.restores("store/backend", api.LeftVacant, "store/backend")
 	if role := s.Add("store/backend", "claude", s.dir); role.ReportsTo != "lead" || !slices.Equal(role.PastSessions, []string{session}) {
 		t.Fatalf("%+v", role)

@@ -58,6 +58,13 @@ func column(ctx context.Context, database, query, thread string) (values []strin
 	return values, rows.Err()
 }
 
+// pursuesGoal reports whether a thread has an active goal, or may have. Codex takes that up as soon as it loads the thread.
+func pursuesGoal(ctx context.Context, ref harness.Ref) bool {
+	database, _ := databaseIn(ref.Home, "goals")
+	goals, err := column(ctx, database, "SELECT goal_id FROM thread_goals WHERE thread_id = ? AND status = 'active'", ref.Session)
+	return len(goals) > 0 || err != nil
+}
+
 // checkIndex refuses a rewound thread that Codex would resume from before the
 // rewind. Codex goes by its index, which a power cut or a move back to an
 // earlier home can leave behind, and has no call that corrects it.

@@ -104,11 +104,18 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 	if text := user.instructions(s); text != "" {
 		all = append(all, setting("developer_instructions", quote(text)))
 	}
+	var lost []string
 	if user.Trust != "" {
 		all = append(append(all, hookSettings(s.Self)...), setting("hooks.state", user.Trust))
-	} else if s.RunDir != "" {
-		lost := "hooks are off in Codex's settings, so no briefing follows an automatic compaction, and a quit counts as offline"
-		if err := os.WriteFile(filepath.Join(s.RunDir, lostFile), []byte(lost), 0o600); err != nil {
+	} else {
+		lost = append(lost, "hooks are off in Codex's settings, so no briefing follows an automatic compaction, and a quit counts as offline")
+	}
+	if s.Paused && pursuesGoal(ctx, s.Ref) {
+		all = append(all, setting(keyGoals, "false"))
+		lost = append(lost, "it was restored paused, so its goal rests until its next start")
+	}
+	if len(lost) > 0 && s.RunDir != "" {
+		if err := os.WriteFile(filepath.Join(s.RunDir, lostFile), []byte(strings.Join(lost, "; ")), 0o600); err != nil {
 			return harness.Command{}, err
 		}
 	}
