@@ -12,7 +12,7 @@ import "encoding/json"
 const Protocol = 1
 
 // Version is the release, set at link time.
-var Version = "0.1.0"
+var Version = "0.2.0"
 
 // Op is one operation of the bridge, with the types that it takes and returns.
 type Op[In, Out any] struct{ Name string }
