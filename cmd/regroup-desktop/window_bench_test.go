@@ -78,7 +78,7 @@ func (d display) click() {
 // settles times an action until the last change of the page before a pause that long. It looks past the blinking cursors.
 func (d display) settles(b *testing.B, pause time.Duration, action func()) (took time.Duration) {
 	page := func() []byte {
-		return slices.Concat(d.look(470, 120, 12, 520), d.look(560, 120, 12, 520), d.look(860, 120, 12, 520))
+		return slices.Concat(d.look(340, 120, 40, 520), d.look(480, 120, 50, 520), d.look(860, 120, 12, 520))
 	}
 	last, began := page(), time.Now()
 	action()
@@ -194,9 +194,9 @@ func (w benched) views(b *testing.B) {
 		{"board", nil, d.press(ctrl, '2')},
 		{"task", d.press(right), d.press(enter)},
 		{"messages", d.press(escape), d.press(ctrl, '3')},
-		{"message search", xdotool("key", "ctrl+f", "type", "order 77"), d.press('x')},
+		{"message search", xdotool("key", "ctrl+f", "type", "order 7"), d.press('7')},
 		{"sessions", nil, d.press(ctrl, '4')},
-		{"session search", nil, d.press('7')},
+		{"session search", xdotool("type", "errand-"), d.press('7')},
 		{"settings", nil, d.press(ctrl, ',')},
 		{"health", nil, d.press(ctrl, '5')},
 		{"switcher", nil, d.press(ctrl, 'k')},
@@ -220,7 +220,6 @@ func (w benched) views(b *testing.B) {
 				time.Sleep(pause)
 			}
 			times[i] = append(times[i], d.settles(b, pause, step.timed))
-			w.screen.Screenshot("zz-" + strings.ReplaceAll(step.name, " ", "-"))
 		}
 	}
 	for i, step := range steps {

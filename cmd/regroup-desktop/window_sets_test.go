@@ -71,7 +71,7 @@ func (set dataSet) writeTranscripts(m *harnesstest.Machine, dir string) {
 	}
 	rest := strings.Repeat(turn("go on with the next step", strings.Repeat("What was done, at some length. ", 115)), set.turns)
 	for n := range set.transcripts {
-		path := m.Write(fmt.Sprintf(".claude/projects/past/%08d-0000-4000-8000-000000000000.jsonl", n), turn(fmt.Sprint("errand ", n), "ok")+rest)
+		path := m.Write(fmt.Sprintf(".claude/projects/past/%08d-0000-4000-8000-000000000000.jsonl", n), turn(fmt.Sprint("errand-", n), "ok")+rest)
 		at := time.Now().Add(-time.Duration(n+1) * time.Hour)
 		m.Must(os.Chtimes(path, at, at))
 	}

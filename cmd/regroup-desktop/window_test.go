@@ -297,6 +297,9 @@ func TestSettingsAndHealth(t *testing.T) {
 
 	s.Tap("Health")
 	s.See("checks passed", "No drill yet")
+	s.Tap("Show")
+	s.See("Watcher · Running", "Database · Sound")
+	s.Desk.Window.Resize(fyne.NewSize(1120, 1200))
 	s.Tap("Run a drill…", "Stop and restore")
 	s.See("Passed in")
 	s.Tap("Details")

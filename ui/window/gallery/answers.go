@@ -91,9 +91,9 @@ func turns() api.Turns {
 func findings() api.Findings {
 	return api.Findings{Findings: []api.Finding{
 		{Level: api.Warning, Role: "shop/web", Text: "it has a task in hand, and its handoff is stale", Remedy: "run: regroup handoff request shop/web"},
-		{Level: api.Noted, Text: "the vault holds 214 MB"},
-		{Level: api.Fine, Text: "the managed server answers"},
-		{Level: api.Fine, Text: "the watcher runs"},
+		{Level: api.Warning, Check: "watcher", Text: "down, so messages wait and the vault is not filled"},
+		{Level: api.Fine, Check: "vault", Text: "214 MB; past sessions are kept up to 2048 MB"},
+		{Level: api.Fine, Check: "tmux", Text: "the managed server answers"},
 	}}
 }
 

@@ -135,8 +135,8 @@ func (s *sample) many() {
 		default:
 		}
 		if i == 1 {
-			r.Name, r.Code, r.Reason = longRole, api.CodeFolderGone, "its folder "+r.Dir+" is gone"
-			r.Check = &api.Check{State: api.CheckAtOdds, Detail: "it did not name gateway.go", At: ago(5)}
+			r.Name, r.Code, r.Reason = longRole, api.CodeFolderGone, "its folder "+r.Dir+" is missing"
+			r.Check = &api.Check{State: api.CheckAtOdds, Detail: "git shows changes that were not named, in gateway.go", At: ago(5)}
 		}
 		if task := s.task(wordy, api.TaskStates[i%5], r.Name); i%2 == 0 {
 			r.Task = task

@@ -73,7 +73,7 @@ func (p *page) draw() kit.Node {
 	picked := found.Sessions[p.index()]
 	var unread kit.Node
 	if len(found.Problems) > 0 {
-		unread = desk.Callout(look.Alert, look.Warn, text.N("sessions.unread", len(found.Problems)), desk.Brief(strings.Join(found.Problems, "\n"), 300))
+		unread = desk.Callout(look.Alert, look.Warn, text.N("sessions.unread", len(found.Problems)), desk.Brief(text.Core(strings.Join(found.Problems, "\n")), 300))
 	}
 	list := kit.Scroll{Key: p.m.ID() + p.harness + " " + p.search.Trimmed(),
 		Kid: kit.Pad(8, 8, kit.Column(8, kit.Column(0, kit.Each(found.Sessions, func(s api.Session) kit.Node { return p.row(s, s.SessionRef == picked.SessionRef) })...), unread)),

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"regroup/app/api"
+	"regroup/ui/link"
 	"regroup/ui/place"
 	"regroup/ui/text"
 	"regroup/ui/window/desk"
@@ -71,7 +72,15 @@ func levelSign(level api.Level) desk.Sign {
 func finding(d *desk.Desk, m *desk.Machine, f api.Finding) kit.Node {
 	team, role, ofRole := strings.Cut(f.Role, "/")
 	show := kit.Button{Label: text.T("sessions.role"), Compact: true, OnTap: d.Goer(place.Place{View: place.Role, Machine: m.ID(), Team: team, Role: role})}
-	return remedied(d, levelSign(f.Level), desk.Dots(f.Role, desk.Sentence(f.Text)), f.Remedy, kit.If(ofRole && f.Level != api.Fine, show))
+	subject := f.Role
+	if key := "health.of." + f.Check; !ofRole && text.Has(key) {
+		subject = text.T(key)
+	}
+	if f.Check == "autostart" && f.Level != api.Fine && m.Link.Machine.Kind == link.Local {
+		return remedied(d, levelSign(f.Level), desk.Sentence(f.Text), "",
+			kit.Button{Label: text.T("nav.settings"), Compact: true, OnTap: d.Goer(place.Place{View: place.Settings})})
+	}
+	return remedied(d, levelSign(f.Level), desk.Dots(subject, desk.Sentence(f.Text)), f.Remedy, kit.If(ofRole && f.Level != api.Fine, show))
 }
 
 func (h *health) report(findings []api.Finding) kit.Node {
