@@ -35,8 +35,9 @@ test-tools: ## Install what the tests need
 test: test-tools ## Run every test, in a sandbox, with no API key
 	go test -timeout 30m -parallel 3 ./...
 
+# The tests of the packages ask for a static program, which the detector cannot give.
 race: test-tools ## Run the tests with the race detector, in Regroup's own processes too; takes RUN
-	go test -race -timeout 60m -parallel 3 -run '$(or $(RUN),.)' ./...
+	go test -race -timeout 60m -parallel 3 -run '$(or $(RUN),.)' $$(go list ./... | grep -v '/packaging$$')
 
 # Compiling it takes minutes, so conda-forge's build is taken where micromamba is at hand.
 $(LINT):

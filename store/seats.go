@@ -91,7 +91,7 @@ func (s *Store) ChangeMany(ctx context.Context, roleIDs []int64, do func(Changer
 }
 
 func (s *Store) save(before, seat *Seat) error {
-	errs := []error{s.update("roles", before.ID, before.Role.columns(), seat.Role.columns())}
+	errs := []error{s.update("roles", before.ID, before.columns(), seat.columns())}
 	switch {
 	case seat.Session.ID == 0:
 	// Sit gives a new turn, and has written the row since it was read.

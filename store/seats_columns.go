@@ -56,14 +56,14 @@ func (l *Launch) columns() []column {
 var seatQuery = sync.OnceValue(func() string {
 	var seat Seat
 	return "SELECT " + strings.Join([]string{
-		selection("r.", seat.Role.columns()), selection("t.", seat.Team.seatColumns()),
+		selection("r.", seat.columns()), selection("t.", seat.Team.seatColumns()),
 		selectionOrZero("s.", seat.Session.columns()), selectionOrZero("l.", seat.Launch.columns()),
 	}, ", ") + " FROM roles r JOIN teams t ON t.id = r.team_id LEFT JOIN sessions s ON s.id = r.session_row LEFT JOIN launches l ON l.role_id = r.id WHERE "
 })
 
 // fields returns what a row of seatQuery is scanned into.
 func (s *Seat) fields() []any {
-	return fields(s.Role.columns(), s.Team.seatColumns(), s.Session.columns(), s.Launch.columns())
+	return fields(s.columns(), s.Team.seatColumns(), s.Session.columns(), s.Launch.columns())
 }
 
 func fields(tables ...[]column) (all []any) {

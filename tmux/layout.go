@@ -30,8 +30,11 @@ func (s Server) Places(ctx context.Context) (int, []Placed, error) {
 	const format = paneFields +
 		"\t#{pid}\t#{pane_active}\t#{window_index}\t#{window_active}\t#{window_zoomed_flag}\t#{window_layout}\t#{?automatic-rename,,#{window_name}}"
 	out, err := s.list(ctx, format)
-	var server int
-	var places []Placed
+	server, places := parsePlaces(out)
+	return server, places, err
+}
+
+func parsePlaces(out string) (server int, places []Placed) {
 	for line := range strings.Lines(out) {
 		f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 14)
 		if len(f) < 14 || !strings.HasPrefix(f[0], "%") {
@@ -42,7 +45,7 @@ func (s Server) Places(ctx context.Context) (int, []Placed, error) {
 		window := Window{Index: index, Active: f[10] == "1", Zoomed: f[11] == "1", Layout: f[12], Name: strings.ReplaceAll(f[13], `\\`, `\`)}
 		places = append(places, Placed{Pane: paneOf(f), Active: f[8] == "1", Window: window})
 	}
-	return server, places, err
+	return server, places
 }
 
 // AwaitChange returns when one of server.conf's hooks has seen windows or panes change.

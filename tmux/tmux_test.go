@@ -34,3 +34,17 @@ func FuzzPanes(f *testing.F) {
 		}
 	})
 }
+
+// So may a window's name, in which tmux doubles each backslash.
+func FuzzPlaces(f *testing.F) {
+	f.Add("plain")
+	f.Add("a\\\\b\t%9\t@9")
+	f.Fuzz(func(t *testing.T, name string) {
+		parsePlaces(name)
+		name = strings.ReplaceAll(name, "\n", "")
+		server, got := parsePlaces("%1\t@2\t$3\tshop\t44\t0\t5.6\t7\t1\t8\t0\t1\tlayout\t" + strings.ReplaceAll(name, `\`, `\\`) + "\n")
+		if server != 7 || len(got) != 1 || got[0].Window != (Window{Index: 8, Zoomed: true, Layout: "layout", Name: name}) {
+			t.Fatalf("got %d, %+v", server, got)
+		}
+	})
+}

@@ -103,6 +103,9 @@ func (cat *catalog) unclear(id string, found []*entry) error {
 	const shown = 5
 	if len(found) == 0 {
 		err := api.Errorf(api.CodeNotFound, "no session has the id %q", clip(id, 80))
+		if len(id) < shortestID {
+			return err.Then("give at least its first %d characters", shortestID)
+		}
 		if problems := cat.problems(); len(problems) > 0 {
 			return err.Then("it may be in what cannot be read: %s", strings.Join(problems, "; "))
 		}

@@ -42,8 +42,8 @@ func TestAFullDiskLosesNothingThatWasAcknowledged(t *testing.T) {
 		s.Try("", "sh", "-c", `cat /dev/zero >> "$0"`, s.Data("filler"))
 		return s.Try("", "regroup", "task", "add", "shop", "ballast").Code != 0
 	})
-	s.says(s.Refused(1, "send", "shop/lead", "never stored"), "disk", "free some")
-	s.says(s.Refused(1, "doctor"), "free some")
+	s.Says(s.Refused(1, "send", "shop/lead", "never stored"), "disk", "free some")
+	s.Says(s.Refused(1, "doctor"), "free some")
 	s.isState("shop/lead", api.Idle)
 
 	t.Log("the agent goes on, changes its session, and dies while the disk is still full")
@@ -51,7 +51,7 @@ func TestAFullDiskLosesNothingThatWasAcknowledged(t *testing.T) {
 	second := pane.Say("while the disk was full").Session
 	s.killAgent(lead.PID)
 	s.killWatcher()
-	s.says(s.Refused(1, "restore"), "free some")
+	s.Says(s.Refused(1, "restore"), "free some")
 	if n := s.agents(); n != 0 {
 		t.Fatalf("%d agents started with no record of it", n)
 	}
@@ -66,7 +66,7 @@ func TestAFullDiskLosesNothingThatWasAcknowledged(t *testing.T) {
 		t.Fatal("a refused message was delivered")
 	}
 	s.awaitVault("shop/lead")
-	s.says(s.sql("PRAGMA integrity_check"), "ok")
+	s.Says(s.sql("PRAGMA integrity_check"), "ok")
 }
 
 func TestAReadOnlyDatabaseIsNamedAndLeftAlone(t *testing.T) {
@@ -77,8 +77,8 @@ func TestAReadOnlyDatabaseIsNamedAndLeftAlone(t *testing.T) {
 	s.Run("sh", "-c", `chmod a-w "$0" "$0"-*`, s.Data("regroup.db"))
 
 	s.isState("shop/api", api.Offline)
-	s.says(s.Refused(1, "send", "shop/lead", "never stored"), "cannot be written", s.Data(""))
-	s.says(s.Refused(1, "restore"), "cannot be written")
+	s.Says(s.Refused(1, "send", "shop/lead", "never stored"), "cannot be written", s.Data(""))
+	s.Says(s.Refused(1, "restore"), "cannot be written")
 	s.Wait("a watcher that has opened it read-only", func() bool { return s.Status().Watcher })
 	harnesstest.Claude.NewSession(pane)
 	second := pane.Say("while it was read-only").Session
@@ -119,7 +119,7 @@ func TestAFolderThatMountsLateIsWaitedFor(t *testing.T) {
 	s.Regroup("edit", "shop", "--restore", "auto")
 	s.Reboot()
 	for _, target := range roles {
-		s.says(s.restores(target, api.Failed).Remedy, "mount it")
+		s.Says(s.restores(target, api.Failed).Remedy, "mount it")
 	}
 	if left := s.Run("find", disk, account, "-mindepth", "1"); left != "" || s.agents() > 0 {
 		t.Fatalf("something was started, or made under the mount points:\n%s", left)

@@ -111,7 +111,7 @@ func TestBytesThatAreNotTextAreKeptOrRefused(t *testing.T) {
 	s := standInShop(t)
 	dir := s.dir + "/caf\xe9"
 	s.Must(os.Mkdir(dir, 0o700))
-	s.says(s.Refused(1, "add", "shop/lead", "--harness", "claude", "--", "--append-system-prompt", "caf\xe9"), "UTF-8")
+	s.Says(s.Refused(1, "add", "shop/lead", "--harness", "claude", "--", "--append-system-prompt", "caf\xe9"), "UTF-8")
 	s.Add("shop/lead", "claude", dir)
 	s.Talk("shop/lead", "in a Latin-1 folder")
 	s.Reboot()

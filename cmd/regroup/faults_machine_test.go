@@ -29,7 +29,7 @@ func TestAFrozenTmuxIsNamedAndGetsNoTwin(t *testing.T) {
 	// Each waits out tmux's time limit, so they wait together.
 	var all sync.WaitGroup
 	for _, args := range [][]string{{"restore"}, {"doctor"}, {"screen", "shop/lead"}} {
-		all.Go(func() { s.says(s.Refused(1, args...), "does not answer", "SIGCONT") })
+		all.Go(func() { s.Says(s.Refused(1, args...), "does not answer", "SIGCONT") })
 	}
 	s.Regroup("send", "shop/lead", "past a frozen tmux")
 	s.Heard("past a frozen tmux")
@@ -55,7 +55,7 @@ func TestAFrozenAgentHoldsUpNoOther(t *testing.T) {
 	s.Regroup("send", "shop/api", "to the frozen one")
 	s.Regroup("send", "shop/lead", "to the other")
 	s.hearsOnce("shop/lead", "to the other")
-	s.says(s.Regroup("messages", "shop/api"), "queued")
+	s.Says(s.Regroup("messages", "shop/api"), "queued")
 	s.restores("shop/api", api.AlreadyRunning)
 	s.Signal("CONT", frozen...)
 	s.hearsOnce("shop/api", "to the frozen one")
@@ -134,7 +134,7 @@ func TestAMassRestoreIsPacedByFreeMemory(t *testing.T) {
 	s.Mount(free(0), "/proc/meminfo", "", syscall.MS_BIND, "")
 	for _, mb := range []int{0, 300} {
 		free(mb)
-		s.says(s.Refused(1, "restore"), fmt.Sprintf("only %d MB of memory are free", mb), "regroup restore shop/r3")
+		s.Says(s.Refused(1, "restore"), fmt.Sprintf("only %d MB of memory are free", mb), "regroup restore shop/r3")
 		if n := s.agents(); n != 0 {
 			t.Fatalf("%d agents started in %d MB", n, mb)
 		}
@@ -218,7 +218,7 @@ func TestARegistryInAnUnknownFormatOpensNothingTwice(t *testing.T) {
 	entry := fmt.Sprintf(".claude/sessions/%d.json", s.PIDs("^claude$")[0])
 	s.Wait("its turn to end", func() bool { return strings.Contains(s.Read(entry), `"idle"`) })
 	s.Write(entry, `{"version": 9, "conversation": {"id": "`+lead.Session+`"}}`)
-	s.says(s.restores("shop/lead", api.Failed).Reason, "format", entry)
+	s.Says(s.restores("shop/lead", api.Failed).Reason, "format", entry)
 }
 
 func TestACodexThatHasNotTakenItsLockYetIsNotJoined(t *testing.T) {

@@ -162,7 +162,7 @@ func TestEachCommandToolAndOperationIsTimed(t *testing.T) {
 		source += d.Read(file)
 	}
 	operations := regexp.MustCompile(`= Op\[.+\]\{.*?"(\w+)"`).FindAllStringSubmatch(source, -1)
-	d.check(len(operations) > 0, "app/api seems to have no operation")
+	d.Want(len(operations) > 0, "app/api seems to have no operation")
 	for _, op := range operations {
 		want(bridgeSteps, op[1])
 	}

@@ -20,16 +20,16 @@ func TestNoCommandStartsASessionOnTheLoginShellsOtherKey(t *testing.T) {
 	s.Run("ANTHROPIC_AUTH_TOKEN=work", "regroup", "up", "shop")
 	s.Talk("shop/r0", "on the work account")
 	s.Reboot()
-	s.says(s.Refused(1, "up", "shop"), "ANTHROPIC_AUTH_TOKEN")
+	s.Says(s.Refused(1, "up", "shop"), "ANTHROPIC_AUTH_TOKEN")
 	s.Terminal(s.dir, "ANTHROPIC_AUTH_TOKEN=personal", "regroup", "resume", "shop/r0").Await("--environment")
 	s.isState("shop/r0", api.Offline)
 	s.Run("ANTHROPIC_AUTH_TOKEN=work", "regroup", "up", "shop")
-	s.says(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("shop/r0").PID)), "ANTHROPIC_AUTH_TOKEN=work")
+	s.Says(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("shop/r0").PID)), "ANTHROPIC_AUTH_TOKEN=work")
 
 	t.Log("a wrapper that does not set it is no excuse")
 	s.Regroup("edit", "shop/r0", "--wrapper", "nice claude")
 	s.Reboot()
-	s.says(s.Refused(1, "restore"), "ANTHROPIC_AUTH_TOKEN, which its wrapper does not set")
+	s.Says(s.Refused(1, "restore"), "ANTHROPIC_AUTH_TOKEN, which its wrapper does not set")
 	s.isState("shop/r0", api.Offline)
 }
 
@@ -43,11 +43,11 @@ func TestTheLoginEnvironmentOfEachKindOfProfile(t *testing.T) {
 	} {
 		profile := s.Write(tt.file, tt.text)
 		s.Run("SHELL="+tt.shell, "regroup", "restart", "shop")
-		s.says(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("shop/lead").PID)), "FROM_RC=yes")
+		s.Says(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("shop/lead").PID)), "FROM_RC=yes")
 		s.Must(os.Remove(profile))
 	}
 	s.Write(".bashrc", "exit\n")
-	s.says(s.Refused(1, "doctor"), "gave no login environment", "REGROUP_READING_ENV")
+	s.Says(s.Refused(1, "doctor"), "gave no login environment", "REGROUP_READING_ENV")
 }
 
 func TestAFolderBehindALinkInAWorktreeStaysTheFolder(t *testing.T) {
@@ -65,7 +65,7 @@ func TestGoingBackAfterARotationKeepsTheOldSettingsAndWakesNobody(t *testing.T) 
 	s := standInShop(t)
 	first := s.Add("shop/lead", "claude", s.dir, "--wrapper", "env A=1 claude", "--", "--disallowedTools", "Bash")
 	s.Talk("shop/lead", "the first session")
-	s.says(s.Refused(1, "rotate", "shop/lead", "--harness", "codex"), "--disallowedTools, env A=1 claude", "--force")
+	s.Says(s.Refused(1, "rotate", "shop/lead", "--harness", "codex"), "--disallowedTools, env A=1 claude", "--force")
 	if s.Role("shop/lead").PID != first.PID {
 		t.Fatal("a refused rotation ended the agent")
 	}
@@ -83,7 +83,7 @@ func TestAKeyThatAConfigNamesCountsAsASecret(t *testing.T) {
 	config := ".config/opencode/opencode.json"
 	s.Write(config, strings.Replace(s.Read(config), `"made-up"`, `"{env:SHOP_KEY}"`, 1))
 	for _, name := range []string{"codex", "opencode"} {
-		s.says(s.Run("SHOP_KEY=made-up", "regroup", "add", "shop/"+name, "--harness", name, "--dir", s.dir), "a restore would be refused", "SHOP_KEY")
+		s.Says(s.Run("SHOP_KEY=made-up", "regroup", "add", "shop/"+name, "--harness", name, "--dir", s.dir), "a restore would be refused", "SHOP_KEY")
 	}
 	s.Talk("shop/codex", "with the lent key")
 }
@@ -98,16 +98,16 @@ func TestAnInterruptedRestoreLeavesNoHoldBehind(t *testing.T) {
 	s.Write("go", "")
 	s.AwaitState("shop/lead", api.Idle)
 	s.Reboot()
-	s.says(s.Role("shop/lead").Reason, "the machine restarted")
+	s.Says(s.Role("shop/lead").Reason, "the machine restarted")
 }
 
 func TestACommandThatCannotSeeTheAgentsChangesNothing(t *testing.T) {
 	s := standInShop(t, "lead")
 	blind := []string{"unshare", "--user", "--map-current-user", "--pid", "--fork", "--mount-proc", "regroup", "status"}
 	s.Wait("the watcher", func() bool { return s.Status().Watcher })
-	s.says(s.Try("", blind...).Stderr, "cannot be seen")
+	s.Says(s.Try("", blind...).Stderr, "cannot be seen")
 	s.killWatcher()
-	s.says(s.Try("", append([]string{"REGROUP_LAUNCH=1.1"}, blind...)...).Stderr, "cannot be seen")
+	s.Says(s.Try("", append([]string{"REGROUP_LAUNCH=1.1"}, blind...)...).Stderr, "cannot be seen")
 	s.isState("shop/lead", api.Idle)
 }
 

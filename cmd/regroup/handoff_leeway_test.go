@@ -34,7 +34,7 @@ func TestARoleThatAsksStillAsksOnEachOtherHarness(t *testing.T) {
 		t.Helper()
 		return s.Refused(0, append([]string{"rotate", "shop/api", "--fresh", "--harness", rig.Name}, more...)...)
 	}
-	s.says(rotate(ht.Codex), "no more than before", "--sandbox read-only")
+	s.Says(rotate(ht.Codex), "no more than before", "--sandbox read-only")
 	asks(ht.Codex, "first")
 
 	rotate(ht.OpenCode)
@@ -47,7 +47,7 @@ func TestARoleThatAsksStillAsksOnEachOtherHarness(t *testing.T) {
 		t.Fatal("a forbidden command was run")
 	}
 
-	s.says(s.Refused(1, "rotate", "shop/api", "--fresh", "--harness", "claude"), "permission: deny", "--force")
+	s.Says(s.Refused(1, "rotate", "shop/api", "--fresh", "--harness", "claude"), "permission: deny", "--force")
 	rotate(ht.Claude, "--force")
 	asks(ht.Claude, "last")
 }

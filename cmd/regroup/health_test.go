@@ -19,7 +19,7 @@ func TestDoctorFindsEachPlantedFault(t *testing.T) {
 	s.Regroup("autostart", "on")
 	s.Add("shop/folder", "claude", s.Project("gone"))
 	s.Regroup("edit", "shop/program", "--wrapper", s.Write("wrap", "#!/bin/sh\n"))
-	s.says(s.Regroup("doctor"), "would come back in session", "Claude Code 2.")
+	s.Says(s.Regroup("doctor"), "would come back in session", "Claude Code 2.")
 
 	s.Write(".bashrc", "export DATABASE_URL=private-value\n")
 	s.Add("shop/variable", "claude", s.Project("Documents/x"))
@@ -70,7 +70,7 @@ func TestDoctorFindsEachPlantedFault(t *testing.T) {
 
 	s.Reboot()
 	s.Write(filepath.Join(s.Bin, "tmux"), "#!/bin/sh\necho tmux 2.6\n")
-	s.says(s.Refused(1, "doctor"), "tmux 2.6 is too old")
+	s.Says(s.Refused(1, "doctor"), "tmux 2.6 is too old")
 }
 
 func TestADrillIsTheRealThingAndLosesNothing(t *testing.T) {
@@ -82,17 +82,17 @@ func TestADrillIsTheRealThingAndLosesNothing(t *testing.T) {
 	pane := s.Pane("shop/api")
 	pane.Say("@@hold@@")
 	s.AwaitState("shop/api", api.Working)
-	s.says(s.Refused(1, "drill", "shop"), "shop/api is working")
+	s.Says(s.Refused(1, "drill", "shop"), "shop/api is working")
 	s.Model.Release()
 	s.AwaitState("shop/api", api.Idle)
 	pane.Type("half a thought")
-	s.says(s.Refused(1, "drill", "shop"), "half-typed")
+	s.Says(s.Refused(1, "drill", "shop"), "half-typed")
 	pane.Keys("Enter")
 	s.Heard("half a thought")
 	before := s.AwaitState("shop/api", api.Idle)
 
 	out := s.Regroup("drill", "shop")
-	s.says(out, "Passed in", "a terminal of your own")
+	s.Says(out, "Passed in", "a terminal of your own")
 	if after := s.Role("shop/api"); after.PID == before.PID || strings.Count(out, before.Session) != 2 || s.Role("shop/mine").PID != mine.PID {
 		t.Fatal(out)
 	}
@@ -130,7 +130,7 @@ func TestTheVaultHasASessionBeforeTheFirstAgentSweepsIt(t *testing.T) {
 	s.Reboot()
 	s.Must(os.RemoveAll(s.Data("vault")))
 	s.restores("shop/lead", api.Restored, "shop/lead")
-	s.says(s.restores("shop/old", api.Restored).Reason, "vault")
+	s.Says(s.restores("shop/old", api.Restored).Reason, "vault")
 	s.recalls("shop/old", "swept", "I am old")
 }
 
@@ -145,11 +145,11 @@ func TestPastSessionsAreKeptToASizeAndCurrentOnesAlways(t *testing.T) {
 		return left
 	}
 	first := next("second")
-	s.says(s.Regroup("forget", "shop/lead"), "Copies deleted: 1")
+	s.Says(s.Regroup("forget", "shop/lead"), "Copies deleted: 1")
 	if copied(first) || !copied(s.Role("shop/lead").Session) {
 		t.Fatal("forget deleted the wrong copy")
 	}
-	s.says(s.Refused(1, "forget", ".."), "no copy")
+	s.Says(s.Refused(1, "forget", ".."), "no copy")
 	s.Write(".config/regroup/config.toml", "vault_mb = 0\n")
 	second := next("third")
 	s.Wait("the past session to be pruned", func() bool { return !copied(second) })
@@ -165,7 +165,7 @@ func TestASessionThatMovedIntoAWorktreeNeverFallsBackSilently(t *testing.T) {
 	worktree := s.AwaitState("shop/lead", api.Idle).Dir
 	s.Reboot()
 	s.Run("git", "-C", s.dir, "worktree", "remove", "--force", "--force", worktree)
-	s.says(s.restores("shop/lead", api.Failed).Reason, worktree)
+	s.Says(s.restores("shop/lead", api.Failed).Reason, worktree)
 	s.Regroup("edit", "shop/lead", "--dir", s.dir)
 	s.restores("shop/lead", api.Restored)
 	s.recalls("shop/lead", "in the main checkout", "EnterWorktree")

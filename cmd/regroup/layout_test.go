@@ -30,7 +30,7 @@ func TestALayoutComesBack(t *testing.T) {
 	s.tmux("move-window", "-s", "shop:1", "-t", "shop:4", ";", "select-pane", "-t", s.Pane("shop/api").ID)
 	s.tmux("new-window", "-t", "shop:7", "-n", `logs ##(touch pwned) \;`, ";", "split-window", "-t", "shop:7", ";", "resize-pane", "-Z", "-t", "shop:7")
 	want := s.arrangement()
-	s.says(want, odd, "logs #(touch pwned) ;")
+	s.Says(want, odd, "logs #(touch pwned) ;")
 	stored := func() bool {
 		layout := s.sql("SELECT layout FROM teams")
 		return strings.Contains(layout, "zoomed") && strings.Contains(layout, "'dir'")

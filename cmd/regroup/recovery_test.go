@@ -33,13 +33,13 @@ func TestADamagedDatabaseIsKeptAsideAndRecovered(t *testing.T) {
 
 			// Damage that shows only in a query fails that one command.
 			s.Try("", "regroup", "status")
-			s.says(s.Try("", "regroup", "status").Stderr, "was damaged", "backup of", "are missing")
+			s.Says(s.Try("", "regroup", "status").Stderr, "was damaged", "backup of", "are missing")
 			if kept := s.Run("sh", "-c", `cat "$0"/damaged-*/regroup.db`, s.Data("")); kept != damaged {
 				t.Fatal("the damaged file was not kept as it was")
 			}
 			s.restores("shop/lead", api.Restored)
 			s.recalls("shop/lead", "recovered", "in the second session")
-			s.says(s.Regroup("doctor"), "was damaged", "recovered.txt")
+			s.Says(s.Regroup("doctor"), "was damaged", "recovered.txt")
 		})
 	}
 }
@@ -47,7 +47,7 @@ func TestADamagedDatabaseIsKeptAsideAndRecovered(t *testing.T) {
 func TestADamagedDatabaseWithNoBackupSaysSo(t *testing.T) {
 	s := standInShop(t)
 	s.Write(s.Data("regroup.db"), strings.Repeat("x", 8192))
-	s.says(s.Try("", "regroup", "status").Stderr, "no usable backup", "regroup sessions")
+	s.Says(s.Try("", "regroup", "status").Stderr, "no usable backup", "regroup sessions")
 	s.Must(os.Remove(s.Data("recovered.txt")))
 	s.Add("shop/lead", "claude", s.dir)
 }

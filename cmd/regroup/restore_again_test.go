@@ -16,7 +16,7 @@ func TestAnAgentThatFindsItsHarnessesDatabaseLockedStartsAgain(t *testing.T) {
 	s.Regroup("edit", "shop/lead", "--wrapper", s.Write("wrap", "#!/bin/sh\n[ -s ~/locks ] && sed -i 1d ~/locks && echo Error: database is locked && exit 1\nexec claude \"$@\"\n"))
 	s.Reboot()
 	s.Write("locks", "\n\n\n\n\n\n")
-	s.says(s.restores("shop/lead", api.Failed).Reason, "database is locked")
+	s.Says(s.restores("shop/lead", api.Failed).Reason, "database is locked")
 	s.restores("shop/lead", api.Restored)
 	s.recalls("shop/lead", "back", "I am lead")
 }
@@ -29,7 +29,7 @@ func TestAStartThatTmuxIsSlowToConfirmIsJudgedByItsAgent(t *testing.T) {
 			s.Reboot()
 			s.Write("stall", "")
 			s.Write("slow/tmux", "#!/bin/sh\ncase \"$*\" in *new-session*) if rm ~/stall 2>/dev/null; then "+stall+"; fi; esac\nexec /usr/bin/tmux \"$@\"\n")
-			s.says(s.Run("PATH="+s.Path("slow")+":"+s.Bin+":/usr/bin", "regroup", "restore"), "restored")
+			s.Says(s.Run("PATH="+s.Path("slow")+":"+s.Bin+":/usr/bin", "regroup", "restore"), "restored")
 			if agents := s.PIDs("claude .*--resume"); len(agents) != 1 || harnesstest.Exists(s.Path("stall")) {
 				t.Fatalf("%d agents run, or tmux did not stall", len(agents))
 			}

@@ -26,7 +26,7 @@ func TestAPausedRestoreHoldsCodexsGoalToo(t *testing.T) {
 	if more := len(s.Model.Requests()) - calls; more != 1 {
 		t.Fatalf("%d model calls, want only the user's", more)
 	}
-	s.says(s.Role(lead).Lacks, "its goal rests")
+	s.Says(s.Role(lead).Lacks, "its goal rests")
 
 	s.Model.Script(hold)
 	s.Regroup("restore")

@@ -26,7 +26,7 @@ func TestASeatKeepsItsConversation(t *testing.T) {
 			const lead = "shop/lead"
 			moved := s.Project("the new place; #{x} $y")
 			first := s.Add(lead, rig.Name, s.dir, append([]string{"--duty", "Mind the till.", "--model", rig.OtherModel, "--"}, rig.Unattended...)...)
-			s.says(s.Talk(lead, "abandoned words").Text(), "shop/lead", "Mind the till.", "You report to the user")
+			s.Says(s.Talk(lead, "abandoned words").Text(), "shop/lead", "Mind the till.", "You report to the user")
 
 			t.Log("it follows its own agent to a new session, and not a one-off run below it")
 			rig.NewSession(s.Pane(lead))
@@ -60,9 +60,9 @@ func TestASeatKeepsItsConversation(t *testing.T) {
 			s.Reboot()
 			rig.Lose(s.Machine, session)
 			s.Must(os.RemoveAll(s.dir))
-			s.says(s.restores(lead, api.Failed).Remedy, "--dir")
+			s.Says(s.restores(lead, api.Failed).Remedy, "--dir")
 			s.Regroup("edit", lead, "--dir", moved)
-			s.says(s.restores(lead, api.Restored).Reason, "vault")
+			s.Says(s.restores(lead, api.Restored).Reason, "vault")
 			model(s.recalls(lead, "after two cuts "+rig.Shell("touch here"), "kept words", "after one cut"))
 			s.Wait("a command to run in the new folder", func() bool { return harnesstest.Exists(filepath.Join(moved, "here")) })
 			s.AwaitState(lead, api.Idle)
@@ -77,7 +77,7 @@ func TestASeatKeepsItsConversation(t *testing.T) {
 			elsewhere := s.Terminal(moved, rig.Resume(session)...)
 			elsewhere.Await("after two cuts")
 			elsewhere.Await(rig.Ready)
-			s.says(s.restores(lead, api.AlreadyRunning, lead).Reason, "another terminal")
+			s.Says(s.restores(lead, api.AlreadyRunning, lead).Reason, "another terminal")
 
 			t.Log("it goes to another account")
 			s.Reboot()

@@ -16,7 +16,7 @@ func TestAStartUpDialogNeedsTheUserAndIsLeftAlone(t *testing.T) {
 	s.Run("git", "init", "-q", "strange")
 	for _, name := range []string{"claude", "codex"} {
 		target := "shop/" + name
-		s.says(s.Refused(1, "add", target, "--harness", name, "--dir", "strange"), "needs_you", "trust", "regroup attach "+target)
+		s.Says(s.Refused(1, "add", target, "--harness", name, "--dir", "strange"), "needs_you", "trust", "regroup attach "+target)
 		before := s.isState(target, api.NeedsYou)
 		s.restores(target, api.Held, target)
 		if after := s.isState(target, api.NeedsYou); after.PID != before.PID {
@@ -30,7 +30,7 @@ func TestAStartUpDialogNeedsTheUserAndIsLeftAlone(t *testing.T) {
 		terminal := s.Terminal(s.Home, "regroup", "attach")
 		terminal.Await(strings.TrimPrefix(target, "shop/") + " needs_you")
 		terminal.Await("trust")
-		s.says(s.tmux("list-clients", "-F", "[#{pane_id}]"), "["+s.Pane(target).ID+"]")
+		s.Says(s.tmux("list-clients", "-F", "[#{pane_id}]"), "["+s.Pane(target).ID+"]")
 		terminal.Tmux("kill-pane", "-t", terminal.ID)
 	}
 	next("shop/claude")

@@ -19,8 +19,8 @@ func TestAgentsInOneFolderEachGetTheirOwnSessionOnce(t *testing.T) {
 	roles := []string{"lead", "a", "b", "c", "d"}
 	s := standInShop(t, roles...)
 	s.Reboot()
-	s.says(s.Refused(1, "status", "--check"), "the machine restarted", "Offline roles: 5", "├ a", "└ d")
-	s.says(s.Regroup("restore", "--dry-run"), "would restore")
+	s.Says(s.Refused(1, "status", "--check"), "the machine restarted", "Offline roles: 5", "├ a", "└ d")
+	s.Says(s.Regroup("restore", "--dry-run"), "would restore")
 	s.isState("shop/lead", api.Offline)
 	s.fiveRestores("shop/lead", "shop/a", "shop/b", "shop/c", "shop/d")
 	for _, role := range roles {
@@ -44,7 +44,7 @@ func TestOneFailureStaysOneFailure(t *testing.T) {
 	s.Write(harnesstest.ClaudeTranscript(s.Machine, s.Role("shop/shortened").Session), early)
 	s.Run("rm", "-r", record, s.Path("gone"), s.Data("vault"))
 
-	s.says(s.Refused(1, "restore"), "regroup: shop/homeless: its folder", "regroup rotate shop/elsewhere")
+	s.Says(s.Refused(1, "restore"), "regroup: shop/homeless: its folder", "regroup rotate shop/elsewhere")
 	for target, code := range map[string]api.Code{"shop/homeless": api.CodeFolderGone, "shop/elsewhere": api.CodeSessionGone, "shop/shortened": api.CodeSessionShort} {
 		if role := s.isState(target, api.Offline); role.Code != code || role.Remedy == "" {
 			t.Errorf("%s: %+v, want %s", target, role, code)
@@ -67,8 +67,8 @@ func TestAFailedLaunchChangesNoSeat(t *testing.T) {
 	s.Regroup("edit", "shop/lead", "--wrapper", s.Write("wrap", "#!/bin/sh\n[ -e ~/offline ] && echo no network && exit 0\n[ -e ~/blank ] && exec claude\nclaude \"$@\"\n"))
 	s.Reboot()
 	s.Write("offline", "")
-	s.says(s.restores("shop/lead", api.Failed).Reason, "no network")
-	s.says(s.Regroup("screen", "shop/lead"), "no network")
+	s.Says(s.restores("shop/lead", api.Failed).Reason, "no network")
+	s.Says(s.Regroup("screen", "shop/lead"), "no network")
 
 	s.Must(os.Rename(s.Path("offline"), s.Path("blank")))
 	if o := s.restores("shop/lead", api.Failed); o.Code != api.CodeWrongSession {
@@ -115,7 +115,7 @@ func TestAnAgentGetsTheSameEnvironmentFromABareStart(t *testing.T) {
 	s.Talk("магазин/主管", "привет")
 	s.Reboot()
 	s.Run("PATH=/usr/bin:/bin", "CLAUDECODE=1", filepath.Join(s.Bin, "regroup"), "restore")
-	s.says(s.recalls("магазин/主管", "снова", "привет").System, odd[1], "магазин/主管")
+	s.Says(s.recalls("магазин/主管", "снова", "привет").System, odd[1], "магазин/主管")
 	env := strings.Split(s.Run("cat", fmt.Sprintf("/proc/%d/environ", s.Role("магазин/主管").PID)), "\x00")
 	if !slices.Contains(env, "FROM_RC=a b") || !slices.Contains(env, "CLAUDE_CONFIG_DIR="+home) || slices.Contains(env, "CLAUDECODE=1") ||
 		slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "TMUX=") }) {
@@ -124,18 +124,18 @@ func TestAnAgentGetsTheSameEnvironmentFromABareStart(t *testing.T) {
 
 	s.Reboot()
 	s.Must(os.Remove(s.Path("nvm/claude")))
-	s.says(s.Refused(1, "restore"), "Claude Code (claude) is not on the PATH", "npm install")
+	s.Says(s.Refused(1, "restore"), "Claude Code (claude) is not on the PATH", "npm install")
 }
 
 func TestAKeyThatALoginWouldLackRefusesTheRole(t *testing.T) {
 	s := standInShop(t)
-	s.says(s.Run("ANTHROPIC_AUTH_TOKEN=made-up-token", "regroup", "add", "shop/lead", "--harness", "claude", "--dir", s.dir), "a restore would be refused", "ANTHROPIC_AUTH_TOKEN")
+	s.Says(s.Run("ANTHROPIC_AUTH_TOKEN=made-up-token", "regroup", "add", "shop/lead", "--harness", "claude", "--dir", s.dir), "a restore would be refused", "ANTHROPIC_AUTH_TOKEN")
 	s.Talk("shop/lead", "on the other provider")
-	s.says(s.Refused(1, "restart", "shop"), "ANTHROPIC_AUTH_TOKEN")
+	s.Says(s.Refused(1, "restart", "shop"), "ANTHROPIC_AUTH_TOKEN")
 	s.isState("shop/lead", api.Idle)
 	s.Reboot()
 	s.Write(".bashrc", "export ANTHROPIC_AUTH_TOKEN=another-account\n")
-	s.says(s.Refused(1, "restore"), "ANTHROPIC_AUTH_TOKEN", "--wrapper")
+	s.Says(s.Refused(1, "restore"), "ANTHROPIC_AUTH_TOKEN", "--wrapper")
 	s.Write("with key", "#!/bin/sh\nANTHROPIC_AUTH_TOKEN=made-up-token exec claude \"$@\"\n")
 	s.Regroup("edit", "shop/lead", "--wrapper", `~/with\ key`)
 	s.restores("shop/lead", api.Restored)
@@ -152,7 +152,7 @@ func TestAnOrderlyShutdownLeavesEveryRoleOffline(t *testing.T) {
 		s.Signal("TERM", role.PID)
 	}
 	s.Wait("the watcher to store each exit", func() bool { return s.sql("SELECT count(*) FROM launches WHERE ended") == "34" })
-	s.says(s.tmux("display-message", "-p", "-t", "shop:1", "#{E:window-status-format}"), "offline")
+	s.Says(s.tmux("display-message", "-p", "-t", "shop:1", "#{E:window-status-format}"), "offline")
 	s.Reboot()
 	for _, role := range s.Status().Teams[0].Roles {
 		if role.State != api.Offline || !role.Alarm {
@@ -207,7 +207,7 @@ func TestALoginErrorHoldsTheAccountsOtherAgents(t *testing.T) {
 	d := desk{s.Machine, t, s.dir}
 	d.awaitEvent(api.NoticeNeedsYou, "lead")
 	d.awaitEvent(api.NoticeOffline, "b is offline")
-	d.check(len(d.events(api.NoticeNeedsYou)) == 1, "the user was asked more than once: %+v", d.events(api.NoticeNeedsYou))
+	d.Want(len(d.events(api.NoticeNeedsYou)) == 1, "the user was asked more than once: %+v", d.events(api.NoticeNeedsYou))
 }
 
 func TestOneAgentGoesFirstWhereALoginMayNeedARefresh(t *testing.T) {
@@ -231,7 +231,7 @@ func TestAgentsOutliveTheWatcherAndItsSocket(t *testing.T) {
 	s := standInShop(t, "lead")
 	before := s.Role("shop/lead")
 	s.killWatcher()
-	s.says(s.Regroup("status"), "watcher is down")
+	s.Says(s.Regroup("status"), "watcher is down")
 
 	t.Log("a session change is stored with nothing of Regroup's running")
 	harnesstest.Claude.NewSession(s.Pane("shop/lead"))
@@ -289,5 +289,5 @@ func TestATeamCanRestoreItself(t *testing.T) {
 	s.Must(os.Remove(s.Path("hang")))
 	s.Start("regroup", "serve")
 	s.AwaitState("other/witness", api.Idle)
-	s.says(s.isState("shop/lead", api.Offline).Reason, "during its last restore")
+	s.Says(s.isState("shop/lead", api.Offline).Reason, "during its last restore")
 }

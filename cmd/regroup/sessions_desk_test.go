@@ -40,20 +40,6 @@ func (d userDesk) watch() {
 	d.Wait("the watcher", func() bool { return d.Status().Watcher })
 }
 
-func (d userDesk) want(ok bool, format string, args ...any) {
-	d.t.Helper()
-	if !ok {
-		d.t.Fatalf(format, args...)
-	}
-}
-
-func (d userDesk) wantIn(text string, parts ...string) {
-	d.t.Helper()
-	for _, part := range parts {
-		d.want(strings.Contains(text, part), "%q is not in:\n%s", part, text)
-	}
-}
-
 func (d userDesk) unseated() []api.Role {
 	d.t.Helper()
 	for _, team := range d.Status().Teams {
@@ -98,14 +84,14 @@ func (d userDesk) byHand(prompt string, command ...string) (harnesstest.Pane, ap
 func (d userDesk) session(id string) api.Session {
 	d.t.Helper()
 	found := harnesstest.JSON[api.Sessions](d.Machine, "sessions", id).Sessions
-	d.want(len(found) == 1, "sessions %s: %+v", id, found)
+	d.Want(len(found) == 1, "sessions %s: %+v", id, found)
 	return found[0]
 }
 
 func (d userDesk) wantRestored(target, session string, args ...string) {
 	d.t.Helper()
 	o := d.Restore(args...)[target]
-	d.want(o.Outcome == api.Restored && o.Session == session, "restore of %s on %s: %+v", target, session, o)
+	d.Want(o.Outcome == api.Restored && o.Session == session, "restore of %s on %s: %+v", target, session, o)
 }
 
 func (d userDesk) store() *store.Store {

@@ -54,7 +54,7 @@ func (d userDesk) wantListed(args []string, numbers ...int) {
 		want = append(want, pastID(n))
 	}
 	got := d.listed(args...)
-	d.want(slices.Equal(got, want), "sessions %q: %q, want %q", args, got, want)
+	d.Want(slices.Equal(got, want), "sessions %q: %q, want %q", args, got, want)
 }
 
 func TestSessionsAfterARebootThatRegroupNeverSaw(t *testing.T) {
@@ -74,19 +74,19 @@ func TestSessionsAfterARebootThatRegroupNeverSaw(t *testing.T) {
 	writePast(d.Machine, ".claude", 2, pastTurn(d.dir, "closed in good time", "ok"))
 
 	found := harnesstest.JSON[api.Sessions](d.Machine, "sessions").Sessions
-	d.want(len(found) == 4, "%+v", found)
+	d.Want(len(found) == 4, "%+v", found)
 	for i, id := range []string{ids[2], ids[1], pastID(2), ids[0]} {
 		s := found[i]
-		d.want(s.Session == id && s.Dir == d.dir && s.Title != "" && !s.Open && s.EndedTogether.IsZero() == (i == 2), "%d: %+v", i, s)
+		d.Want(s.Session == id && s.Dir == d.dir && s.Title != "" && !s.Open && s.EndedTogether.IsZero() == (i == 2), "%d: %+v", i, s)
 	}
-	d.want(slices.Equal(d.listed("before", "regroup", "--harness", "codex"), ids[1:2]), "the filter fails")
-	d.wantIn(d.Regroup("sessions"), "ended together", "cd "+d.dir+" && claude --resume "+ids[0])
+	d.Want(slices.Equal(d.listed("before", "regroup", "--harness", "codex"), ids[1:2]), "the filter fails")
+	d.Says(d.Regroup("sessions"), "ended together", "cd "+d.dir+" && claude --resume "+ids[0])
 }
 
 func TestSessionsFiltersAndQuotes(t *testing.T) {
 	d := newStandInDesk(t)
-	d.wantIn(d.Regroup("sessions"), "No session")
-	d.want(d.Regroup("sessions", "--json") == `{"sessions":[]}`+"\n", "an empty list is not one")
+	d.Says(d.Regroup("sessions"), "No session")
+	d.Want(d.Regroup("sessions", "--json") == `{"sessions":[]}`+"\n", "an empty list is not one")
 	odd := d.Path("it's $(touch owned) `a` \"b\"; *\nnext line ü")
 	work := d.Path(".claude-work of mine")
 	d.Must(os.Mkdir(odd, 0o700))
@@ -105,21 +105,21 @@ func TestSessionsFiltersAndQuotes(t *testing.T) {
 	d.wantListed([]string{"мои\u0306"}, 2)
 	d.wantListed([]string{"--dir", "shop/"}, 1, 3)
 	d.wantListed([]string{"--harness", "codex"})
-	d.wantIn(d.Refused(1, "sessions", "--harness", "claud"), "did you mean claude?")
+	d.Says(d.Refused(1, "sessions", "--harness", "claud"), "did you mean claude?")
 	d.Refused(2, "sessions", "--limit", "-1")
-	d.want(!strings.Contains(d.Regroup("sessions"), "\x1b"), "a title can drive the terminal")
+	d.Want(!strings.Contains(d.Regroup("sessions"), "\x1b"), "a title can drive the terminal")
 	page, err := api.OpSessions.Call(t.Context(), d.Bridge(), api.SessionQuery{Offset: 1, Limit: 2})
-	d.want(err == nil && page.More && len(page.Sessions) == 2 && page.Sessions[0].Session == pastID(2), "%+v, %v", page, err)
+	d.Want(err == nil && page.More && len(page.Sessions) == 2 && page.Sessions[0].Session == pastID(2), "%+v, %v", page, err)
 
 	role := d.converse(d.Terminal(d.Home, "sh", "-c", page.Sessions[0].Resume), harnesstest.Claude, "through the resume line")
-	d.want(role.Session == pastID(2) && role.Dir == odd && role.Home == work && !harnesstest.Exists(d.Path("owned")), "%+v", role)
-	d.want(strings.HasPrefix(role.Name, "unseated/it-s-touch-owned-a-b-"), "its name is %q", role.Name)
+	d.Want(role.Session == pastID(2) && role.Dir == odd && role.Home == work && !harnesstest.Exists(d.Path("owned")), "%+v", role)
+	d.Want(strings.HasPrefix(role.Name, "unseated/it-s-touch-owned-a-b-"), "its name is %q", role.Name)
 
 	// A copy in another home is another session, and the user says which is meant.
 	writePast(d.Machine, work, 4, pastTurn(d.dir, "the copy", "ok"))
-	d.wantIn(d.Refused(1, "adopt", "shop/old", "--session", pastID(4)), "--home", work)
+	d.Says(d.Refused(1, "adopt", "shop/old", "--session", pastID(4)), "--home", work)
 	d.Regroup("adopt", "shop/old", "--session", pastID(4), "--home", work)
-	d.want(d.Role("shop/old").Home == work && d.session("shop/old").Title == "the copy", "%+v", d.Role("shop/old"))
+	d.Want(d.Role("shop/old").Home == work && d.session("shop/old").Title == "the copy", "%+v", d.Role("shop/old"))
 
 	// An orderly shutdown leaves records that end at one moment.
 	moment := time.Now().Add(-100 * time.Hour)
@@ -127,7 +127,7 @@ func TestSessionsFiltersAndQuotes(t *testing.T) {
 		d.Must(os.Chtimes(writePast(d.Machine, ".claude", n, pastTurn(d.dir, "at shutdown", "ok")), time.Time{}, moment.Add(time.Duration(n)*time.Second)))
 	}
 	ended := d.session(pastID(5)).EndedTogether
-	d.want(!ended.IsZero() && ended.Equal(d.session(pastID(6)).EndedTogether) && d.session(pastID(3)).EndedTogether.IsZero(), "ended together at %v", ended)
+	d.Want(!ended.IsZero() && ended.Equal(d.session(pastID(6)).EndedTogether) && d.session(pastID(3)).EndedTogether.IsZero(), "ended together at %v", ended)
 }
 
 func TestTheIndexOfSessionsIsOnlyACache(t *testing.T) {
@@ -140,7 +140,7 @@ func TestTheIndexOfSessionsIsOnlyACache(t *testing.T) {
 	index := d.Data("cache/sessions.index")
 	d.Wait("the index", func() bool { return harnesstest.Exists(index) })
 	info, err := os.Stat(index)
-	d.want(err == nil && info.Mode().Perm() == 0o600, "the index: %v, %v", info, err)
+	d.Want(err == nil && info.Mode().Perm() == 0o600, "the index: %v, %v", info, err)
 	// It answers for a record that has not changed, and for no other.
 	d.Must(os.Chmod(paths[89], 0))
 	d.wantListed([]string{"errand-90-"}, 90)
@@ -179,12 +179,12 @@ func TestSessionsSurvivesBadRecords(t *testing.T) {
 
 	r := d.Capped("regroup sessions --json")
 	var found api.Sessions
-	d.want(r.Code == 0 && json.Unmarshal([]byte(r.Stdout), &found) == nil, "%+v", r)
+	d.Want(r.Code == 0 && json.Unmarshal([]byte(r.Stdout), &found) == nil, "%+v", r)
 	var titles []string
 	for _, s := range found.Sessions {
 		titles = append(titles, s.Title)
 	}
-	d.want(slices.Equal(titles, []string{"huge", "torn", "unknown", "long line", ""}) && len(found.Problems) == 2, "%+v", found)
-	d.wantIn(r.Stderr, unreadable, "opencode.db")
-	d.wantIn(d.Refused(1, "adopt", "shop/lead", "--session", pastID(4)), unreadable)
+	d.Want(slices.Equal(titles, []string{"huge", "torn", "unknown", "long line", ""}) && len(found.Problems) == 2, "%+v", found)
+	d.Says(r.Stderr, unreadable, "opencode.db")
+	d.Says(d.Refused(1, "adopt", "shop/lead", "--session", pastID(4)), unreadable)
 }

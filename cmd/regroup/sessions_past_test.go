@@ -23,5 +23,5 @@ func TestAnEarlierSessionIsFoundByItsRoleAndByTheStartOfItsID(t *testing.T) {
 	}
 	// Only the earlier seat knows these arguments.
 	s.Regroup("adopt", "shop/heir", "--session", strings.ToUpper(earlier[:8]))
-	s.says(strings.Join(s.Role("shop/heir").Args, " "), "--permission-mode plan")
+	s.Says(strings.Join(s.Role("shop/heir").Args, " "), "--permission-mode plan")
 }

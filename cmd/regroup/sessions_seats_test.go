@@ -28,48 +28,48 @@ func TestRunAndResumeInTheUsersTerminal(t *testing.T) {
 			role := d.converse(d.Terminal(d.dir, "regroup", "run", rig.Name, "--model", rig.OtherModel), rig, "started with run")
 			first := d.Heard("started with run")
 			tools := slices.ContainsFunc(first.Tools, func(name string) bool { return strings.HasSuffix(name, "team_status") })
-			d.want(tools && role.Tmux == nil && strings.HasSuffix(rig.OtherModel, first.Model), "%+v with %s and %q", role, first.Model, first.Tools)
-			d.wantIn(d.refusedHere("resume", role.Name), "running already")
+			d.Want(tools && role.Tmux == nil && strings.HasSuffix(rig.OtherModel, first.Model), "%+v with %s and %q", role, first.Model, first.Tools)
+			d.Says(d.refusedHere("resume", role.Name), "running already")
 
 			d.Reboot()
 			p := d.Terminal(d.dir, "regroup", "resume")
 			d.AwaitState(role.Name, api.Idle)
 			p.Await(rig.Ready)
 			next := p.Say("taken up with resume")
-			d.want(next.Session == role.Session && next.Has("started with run") && next.Model == first.Model, "it went on in %s with %s", next.Session, next.Model)
+			d.Want(next.Session == role.Session && next.Has("started with run") && next.Model == first.Model, "it went on in %s with %s", next.Session, next.Model)
 		})
 	}
 }
 
 func TestResumeAsksAndRefuses(t *testing.T) {
 	d := newStandInDesk(t)
-	d.wantIn(d.Refused(2, "run", "claude"), "terminal")
-	d.wantIn(d.Refused(2, "resume"), "terminal")
-	d.wantIn(d.refusedHere("run", "cloud"), "did you mean claude?")
-	d.wantIn(d.refusedHere("run", "claude", "--continue"), "picks a session")
-	d.wantIn(d.refusedHere("resume"), "no agent of "+d.dir+" is offline")
-	d.wantIn(d.refusedHere("resume", "--session", "0123456789"), "no session has the id")
-	d.want(len(d.unseated()) == 0, "a refused start left a role: %+v", d.unseated())
+	d.Says(d.Refused(2, "run", "claude"), "terminal")
+	d.Says(d.Refused(2, "resume"), "terminal")
+	d.Says(d.refusedHere("run", "cloud"), "did you mean claude?")
+	d.Says(d.refusedHere("run", "claude", "--continue"), "picks a session")
+	d.Says(d.refusedHere("resume"), "no agent of "+d.dir+" is offline")
+	d.Says(d.refusedHere("resume", "--session", "0123456789"), "no session has the id")
+	d.Want(len(d.unseated()) == 0, "a refused start left a role: %+v", d.unseated())
 
 	d.Add("shop/lead", "claude", d.dir)
 	_, flagged := d.byHand("the second of this folder", "claude", "--append-system-prompt", "Be brief.")
 	_, dismissed := d.byHand("no role has this one", "claude", "--permission-mode", "plan")
 	d.Regroup("dismiss", dismissed.Name)
-	d.wantIn(d.refusedHere("resume", "--session", dismissed.Session), "open in another terminal")
+	d.Says(d.refusedHere("resume", "--session", dismissed.Session), "open in another terminal")
 
 	d.Reboot()
 	p := d.Terminal(d.dir, "regroup", "resume")
 	p.Await("Which one?")
-	d.wantIn(p.Screen(), "1  shop/lead", "2  "+flagged.Name, "the second of this folder")
+	d.Says(p.Screen(), "1  shop/lead", "2  "+flagged.Name, "the second of this folder")
 	p.Keys("7", "Enter", "2", "Enter")
 	p.Await("--append-system-prompt")
 	p.Keys("y", "Enter")
-	d.want(d.AwaitState(flagged.Name, api.Idle).Session == flagged.Session, "%+v", d.Role(flagged.Name))
+	d.Want(d.AwaitState(flagged.Name, api.Idle).Session == flagged.Session, "%+v", d.Role(flagged.Name))
 	d.Terminal(d.dir, "regroup", "resume")
-	d.want(d.AwaitState("shop/lead", api.Idle).Tmux == nil, "it is not in the user's terminal")
+	d.Want(d.AwaitState("shop/lead", api.Idle).Tmux == nil, "it is not in the user's terminal")
 
 	again := d.converse(d.Terminal(d.Home, "regroup", "resume", "--session", dismissed.Session), harnesstest.Claude, "from another folder")
-	d.want(again.Session == dismissed.Session && again.Dir == d.dir && slices.Equal(again.Args, dismissed.Args), "%+v", again)
+	d.Want(again.Session == dismissed.Session && again.Dir == d.dir && slices.Equal(again.Args, dismissed.Args), "%+v", again)
 }
 
 func TestAdopt(t *testing.T) {
@@ -78,44 +78,45 @@ func TestAdopt(t *testing.T) {
 	first := d.Talk("shop/lead", "the lead's first session").Session
 	hand, role := d.byHand("started by hand", "claude", "--permission-mode", "plan")
 
-	d.wantIn(d.Refused(2, "adopt", "shop/api"), "--session")
-	d.wantIn(d.Refused(1, "adopt", "shop/api", "--session", "../../x"), "no session has the id")
-	d.wantIn(d.Refused(1, "adopt", "shop/a b", "--session", role.Session), "cannot name a role")
-	d.wantIn(d.Refused(1, "adopt", "shop/api", "--session", role.Session, "--reports-to", "leed"), "did you mean lead?")
-	d.wantIn(d.Refused(1, "adopt", "shop/api", "--session", first), "one session has one seat", "regroup release shop/lead")
-	d.wantIn(d.Refused(1, "adopt", "shop/lead", "--session", role.Session), "--force")
-	d.want(len(d.Status().Teams[0].Roles) == 1 && len(d.unseated()) == 1, "a refusal changed something: %+v", d.Status())
+	d.Says(d.Refused(2, "adopt", "shop/api"), "--session")
+	d.Says(d.Refused(1, "adopt", "shop/api", "--session", "../../x"), "no session has the id")
+	d.Says(d.Refused(1, "adopt", "shop/api", "--session", "0123"), "at least its first 6 characters")
+	d.Says(d.Refused(1, "adopt", "shop/a b", "--session", role.Session), "cannot name a role")
+	d.Says(d.Refused(1, "adopt", "shop/api", "--session", role.Session, "--reports-to", "leed"), "did you mean lead?")
+	d.Says(d.Refused(1, "adopt", "shop/api", "--session", first), "one session has one seat", "regroup release shop/lead")
+	d.Says(d.Refused(1, "adopt", "shop/lead", "--session", role.Session), "--force")
+	d.Want(len(d.Status().Teams[0].Roles) == 1 && len(d.unseated()) == 1, "a refusal changed something: %+v", d.Status())
 
 	// A running agent moves into a new role, and into a vacant one, with no restart.
 	d.Regroup("adopt", "shop/api", "--session", role.Session, "--reports-to", "lead", "--duty", "Write the API.")
 	seated := d.Role("shop/api")
-	d.want(seated.PID == role.PID && seated.ReportsTo == "lead" && seated.Duty == "Write the API." && seated.Lacks != "" && len(d.unseated()) == 0, "%+v", seated)
+	d.Want(seated.PID == role.PID && seated.ReportsTo == "lead" && seated.Duty == "Write the API." && seated.Lacks != "" && len(d.unseated()) == 0, "%+v", seated)
 	d.Regroup("send", "shop/api", "a word for the adopted")
 	hand.Await("a word for the adopted")
 	d.Regroup("release", "shop/lead")
 	_, other := d.byHand("another by hand", "claude")
 	d.Regroup("adopt", "shop/lead", "--session", other.Session)
-	d.want(d.Role("shop/lead").PID == other.PID && len(d.unseated()) == 0, "%+v", d.Status())
+	d.Want(d.Role("shop/lead").PID == other.PID && len(d.unseated()) == 0, "%+v", d.Status())
 
 	history := harnesstest.JSON[api.Sessions](d.Machine, "history", "shop/lead").Sessions
-	d.want(len(history) == 2 && history[0].Role == "shop/lead" && history[0].Open && history[1].Session == first && history[1].PastRole == "shop/lead" &&
+	d.Want(len(history) == 2 && history[0].Role == "shop/lead" && history[0].Open && history[1].Session == first && history[1].PastRole == "shop/lead" &&
 		history[1].Title != "", "history: %+v", history)
 	_, err := api.OpAdopt.Call(t.Context(), d.Bridge(), api.Adopt{Target: "shop/lead", Session: first, Force: true})
 	d.Must(err)
 	next := d.Talk("shop/lead", "taken up again")
-	d.want(next.Session == first && next.Has("the lead's first session") && slices.Equal(d.Role("shop/lead").PastSessions, []string{other.Session}), "%+v", d.Role("shop/lead"))
+	d.Want(next.Session == first && next.Has("the lead's first session") && slices.Equal(d.Role("shop/lead").PastSessions, []string{other.Session}), "%+v", d.Role("shop/lead"))
 
 	// From its next start on it has its duty, and still its flags.
 	d.Reboot()
 	d.wantRestored("shop/api", role.Session, "shop/api")
-	d.want(d.Talk("shop/api", "with a duty now").Has("Write the API.") && slices.Equal(d.Role("shop/api").Args, role.Args), "%+v", d.Role("shop/api"))
+	d.Want(d.Talk("shop/api", "with a duty now").Has("Write the API.") && slices.Equal(d.Role("shop/api").Args, role.Args), "%+v", d.Role("shop/api"))
 
 	// An agent that is started bare and then switched to a seat's session takes that seat.
 	bare := d.Terminal(d.dir, "claude")
 	d.found("with no prompt", func(api.Role) bool { return true })
 	harnesstest.Claude.SwitchTo(bare, first)
 	d.AwaitState("shop/lead", api.Idle)
-	d.want(len(d.unseated()) == 0, "%+v", d.unseated())
+	d.Want(len(d.unseated()) == 0, "%+v", d.unseated())
 }
 
 func TestAdoptAcceptsARecordThatEndsEarly(t *testing.T) {
@@ -131,12 +132,12 @@ func TestAdoptAcceptsARecordThatEndsEarly(t *testing.T) {
 	d.Must(os.RemoveAll(d.Data("vault")))
 
 	o := d.Restore("shop")["shop/lead"]
-	d.want(o.Code == api.CodeSessionShort, "%+v", o)
+	d.Want(o.Code == api.CodeSessionShort, "%+v", o)
 	_, remedy, _ := strings.Cut(o.Remedy, "run: regroup ")
 	d.Regroup(strings.Fields(remedy)...)
 	d.wantRestored("shop/lead", session, "shop")
 	next := d.Talk("shop/lead", "going on")
-	d.want(next.Has("the turn that is left") && !next.Has("the turn that is lost"), "it saw:\n%s", next.Text())
+	d.Want(next.Has("the turn that is left") && !next.Has("the turn that is lost"), "it saw:\n%s", next.Text())
 }
 
 func TestANativeTeammateComesBackAsARole(t *testing.T) {
@@ -158,23 +159,23 @@ func TestANativeTeammateComesBackAsARole(t *testing.T) {
 		return err == nil && len(kept) == 1 && strings.Contains(kept[0].Copy, teammate) && strings.Contains(kept[0].Copy, "in_progress")
 	})
 	d.found("for the lead", func(r api.Role) bool { return r.Session == lead.Session })
-	d.want(len(d.unseated()) == 1, "the teammate counts as started by hand: %+v", d.unseated())
+	d.Want(len(d.unseated()) == 1, "the teammate counts as started by hand: %+v", d.unseated())
 
 	d.Reboot()
 	d.Must(os.RemoveAll(d.Path(".claude/teams")))
 	d.Must(os.RemoveAll(d.Path(".claude/tasks")))
 	kept := harnesstest.JSON[api.NativeTeams](d.Machine, "import").Teams
-	d.want(len(kept) == 1 && slices.Equal(kept[0].Members, []string{"team-lead", "dev"}) && kept[0].Tasks == 2, "kept: %+v", kept)
-	d.wantIn(d.Refused(1, "import", "session-0", "shop"), "regroup import")
+	d.Want(len(kept) == 1 && slices.Equal(kept[0].Members, []string{"team-lead", "dev"}) && kept[0].Tasks == 2, "kept: %+v", kept)
+	d.Says(d.Refused(1, "import", "session-0", "shop"), "regroup import")
 	d.Regroup("import", kept[0].Name, "shop")
-	d.wantIn(d.Refused(1, "import", kept[0].Name, "shop"), "exists already")
+	d.Says(d.Refused(1, "import", kept[0].Name, "shop"), "exists already")
 	tasks := harnesstest.JSON[api.Tasks](d.Machine, "task", "list", "shop").Tasks
-	d.want(len(tasks) == 2 && tasks[0].State == api.Doing && tasks[0].Assignee == "dev" && slices.Equal(tasks[1].DependsOn, []int64{tasks[0].ID}), "tasks: %+v", tasks)
+	d.Want(len(tasks) == 2 && tasks[0].State == api.Doing && tasks[0].Assignee == "dev" && slices.Equal(tasks[1].DependsOn, []int64{tasks[0].ID}), "tasks: %+v", tasks)
 	dev := d.Role("shop/dev")
-	d.want(d.Role("shop/lead").Session == lead.Session && dev.ReportsTo == "lead" && dev.Duty == "You write the API." && len(d.unseated()) == 0, "%+v", d.Status())
+	d.Want(d.Role("shop/lead").Session == lead.Session && dev.ReportsTo == "lead" && dev.Duty == "You write the API." && len(d.unseated()) == 0, "%+v", d.Status())
 	d.wantRestored("shop/dev", teammate, "shop/dev")
 	next := d.Talk("shop/dev", "now as a role")
-	d.want(next.Session == teammate && next.Has("<teammate-message"), "it saw:\n%s", next.Text())
+	d.Want(next.Session == teammate && next.Has("<teammate-message"), "it saw:\n%s", next.Text())
 }
 
 func TestNativeTeammatesJoinALeadThatHasARole(t *testing.T) {
@@ -191,17 +192,17 @@ func TestNativeTeammatesJoinALeadThatHasARole(t *testing.T) {
 		{"agentId":"q","name":"QA / night","agentType":"tester","backendType":"in-process"},{"agentId":"u","name":"user","backendType":"in-process"}]}`)
 
 	listed := d.Try("", "regroup", "import")
-	d.wantIn(listed.Stdout, "crew", "QA / night")
-	d.wantIn(listed.Stderr, torn)
-	d.wantIn(d.Refused(1, "import", "crew", "other"), "regroup import crew shop")
+	d.Says(listed.Stdout, "crew", "QA / night")
+	d.Says(listed.Stderr, torn)
+	d.Says(d.Refused(1, "import", "crew", "other"), "regroup import crew shop")
 	_, err := api.OpImport.Call(t.Context(), d.Bridge(), api.Import{Name: "crew", Team: "shop"})
 	d.Must(err)
-	d.wantIn(d.Refused(1, "import", "crew", "shop"), "exists already")
+	d.Says(d.Refused(1, "import", "crew", "shop"), "exists already")
 	qa := d.Role("shop/QA-night")
-	d.want(qa.ReportsTo == "boss" && qa.Session == "" && slices.Equal(qa.Args, []string{"--permission-mode", "plan", "--agent=tester"}), "%+v", qa)
-	d.wantIn(qa.Duty, "Test it all.", inner+".jsonl")
+	d.Want(qa.ReportsTo == "boss" && qa.Session == "" && slices.Equal(qa.Args, []string{"--permission-mode", "plan", "--agent=tester"}), "%+v", qa)
+	d.Says(qa.Duty, "Test it all.", inner+".jsonl")
 	tasks := harnesstest.JSON[api.Tasks](d.Machine, "task", "list", "shop").Tasks
-	d.want(len(tasks) == 2 && tasks[0].Assignee == "QA-night" && tasks[1].State == api.Done && tasks[1].Assignee == "", "tasks: %+v", tasks)
+	d.Want(len(tasks) == 2 && tasks[0].Assignee == "QA-night" && tasks[1].State == api.Done && tasks[1].Assignee == "", "tasks: %+v", tasks)
 	outcomes := d.Restore()
-	d.want(outcomes["shop/user-2"].Outcome == api.Restored && outcomes["shop/QA-night"].WillWork == "", "%+v", outcomes)
+	d.Want(outcomes["shop/user-2"].Outcome == api.Restored && outcomes["shop/QA-night"].WillWork == "", "%+v", outcomes)
 }

@@ -35,16 +35,6 @@ func standInShop(t *testing.T, roles ...string) shop {
 	return s
 }
 
-// says fails the test unless text holds each part.
-func (s shop) says(text string, parts ...string) {
-	s.t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			s.t.Fatalf("no %q in:\n%s", part, text)
-		}
-	}
-}
-
 // restores runs a restore, and returns the outcome of target, which must be want.
 func (s shop) restores(target string, want api.Result, args ...string) api.Outcome {
 	s.t.Helper()

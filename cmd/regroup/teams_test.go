@@ -50,12 +50,12 @@ func TestBadInputIsNamedAndNothingIsHalfMade(t *testing.T) {
 		{2, []string{"statsu"}, "status"},
 		{2, []string{"task", "frobnicate"}, "frobnicate"},
 	} {
-		s.says(s.Refused(tt.code, tt.args...), tt.want)
+		s.Says(s.Refused(tt.code, tt.args...), tt.want)
 	}
 	s.Write("old/tmux", "#!/bin/sh\necho tmux 2.9a\n")
 	s.Reboot()
 	old := s.Try("", slices.Concat([]string{"PATH=" + s.Path("old") + ":" + s.Bin + ":/usr/bin:/bin", "regroup"}, add("new/a"))...)
-	s.says(old.Stderr, "tmux 2.9a is too old")
+	s.Says(old.Stderr, "tmux 2.9a is too old")
 	if teams := s.Status().Teams; len(teams) != 1 || len(teams[0].Roles) != 2 || teams[0].Roles[0].Duty != "" {
 		t.Fatalf("%+v", teams)
 	}
@@ -64,14 +64,14 @@ func TestBadInputIsNamedAndNothingIsHalfMade(t *testing.T) {
 func TestARoleThroughItsLife(t *testing.T) {
 	s := standInShop(t, "lead", "api", "web")
 	session := s.Role("shop/api").Session
-	s.says(s.Regroup("__complete", "stop", ""), "shop\n", "shop/api\n")
-	s.says(s.Regroup("completion", "zsh"), "compdef")
-	s.says(s.Regroup("version"), api.Version)
+	s.Says(s.Regroup("__complete", "stop", ""), "shop\n", "shop/api\n")
+	s.Says(s.Regroup("completion", "zsh"), "compdef")
+	s.Says(s.Regroup("version"), api.Version)
 
 	s.Regroup("rename", "shop/api", "backend")
 	s.Regroup("rename", "shop", "store")
 	s.Regroup("edit", "store/web", "--reports-to", "backend", "--duty", "Paint it.", "--model", "other-model")
-	s.says(s.tmux("list-windows", "-a", "-F", "#S:#W"), "store:lead\nstore:backend\nstore:web\n")
+	s.Says(s.tmux("list-windows", "-a", "-F", "#S:#W"), "store:lead\nstore:backend\nstore:web\n")
 	s.Regroup("restart", "store/web")
 	if request := s.recalls("store/web", "again", "I am web", "Paint it.", "You report to backend"); request.Model != "other-model" {
 		t.Fatalf("model %s", request.Model)
@@ -81,12 +81,12 @@ func TestARoleThroughItsLife(t *testing.T) {
 	if role := s.isState("store/backend", api.Stopped); role.Alarm || role.Session != session || role.PID != 0 {
 		t.Fatalf("%+v", role)
 	}
-	s.says(s.Regroup("screen", "store/backend"), "I am api")
+	s.Says(s.Regroup("screen", "store/backend"), "I am api")
 	s.Regroup("status", "--check")
 	s.restores("store/backend", api.Restored, "store")
 
 	s.Regroup("release", "store/backend")
-	s.says(s.Refused(1, "screen", "store/backend"), "regroup add store/backend --harness claude")
+	s.Says(s.Refused(1, "screen", "store/backend"), "regroup add store/backend --harness claude")
 	s.restores("store/backend", api.LeftVacant, "store/backend")
 	if role := s.Add("store/backend", "claude", s.dir); role.ReportsTo != "lead" || !slices.Equal(role.PastSessions, []string{session}) {
 		t.Fatalf("%+v", role)
@@ -111,7 +111,7 @@ func TestATerminalShowsEachRolesProgress(t *testing.T) {
 	s.Reboot()
 	terminal := s.Terminal(s.Home, "sh", "-c", "regroup restore; echo code $?; cat")
 	terminal.Await("1 of 2")
-	s.says(terminal.Screen(), "shop/lead  restored", "shop/api   starting…")
+	s.Says(terminal.Screen(), "shop/lead  restored", "shop/api   starting…")
 	s.Write("go", "")
 	terminal.Await("code 0")
 	if screen := terminal.Screen(); strings.Count(screen, "shop/api") != 1 || !strings.Contains(terminal.Tmux("capture-pane", "-ep", "-t", terminal.ID), "\x1b[32mrestored") {
@@ -122,7 +122,7 @@ func TestATerminalShowsEachRolesProgress(t *testing.T) {
 func TestATeamFile(t *testing.T) {
 	s := standInShop(t)
 	s.Run("sh", "-c", "cd shop && git init -q && mkdir web && touch web/x && git add . && git commit -qm first && regroup init")
-	s.says(s.Refused(1, "init", "shop/regroup.toml"), "exists already")
+	s.Says(s.Refused(1, "init", "shop/regroup.toml"), "exists already")
 	s.Regroup("up", "shop")
 	lead := s.isState("shop/lead", api.Idle)
 
@@ -143,7 +143,7 @@ func TestATeamFile(t *testing.T) {
 		{`team = "shop"`, "", "the team has no name"},
 	} {
 		s.Write("shop/regroup.toml", strings.Replace(file, tt.from, tt.to, 1))
-		s.says(s.Refused(1, "up", "shop"), tt.want)
+		s.Says(s.Refused(1, "up", "shop"), tt.want)
 		if len(s.Status().Teams[0].Roles) != 1 || harnesstest.Exists(s.dir+".worktrees") || s.Run("git", "-C", "shop", "branch", "--list", "regroup/*") != "" {
 			t.Fatalf("%q left something half made", tt.to)
 		}
@@ -157,14 +157,14 @@ func TestATeamFile(t *testing.T) {
 		t.Fatalf("%+v", web)
 	}
 	s.Talk("shop/web", "in my worktree")
-	s.says(s.Regroup("up", "shop"), "shop/web   running", "shop/lead  running")
+	s.Says(s.Regroup("up", "shop"), "shop/web   running", "shop/lead  running")
 
 	t.Log("a restore needs no file, and a deleted worktree is offered again")
 	s.Run("sh", "-c", `cd "$0" && touch mine && git add mine && git commit -qm mine`, worktree)
 	s.Reboot()
 	s.Must(os.Remove(s.Path("shop/regroup.toml")))
 	s.Must(os.RemoveAll(filepath.Dir(worktree)))
-	s.says(s.restores("shop/web", api.Failed).Remedy, "regroup worktree shop/web")
+	s.Says(s.restores("shop/web", api.Failed).Remedy, "regroup worktree shop/web")
 	s.Regroup("worktree", "shop/web")
 	s.restores("shop/web", api.Restored)
 	s.recalls("shop/web", "back", "in my worktree")
@@ -190,7 +190,7 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 	s.Reboot()
 	s.sql("PRAGMA user_version = 9999")
 	before := s.Read(s.Data("regroup.db"))
-	s.says(s.Refused(1, "restore"), "newer Regroup", "upgrade")
+	s.Says(s.Refused(1, "restore"), "newer Regroup", "upgrade")
 	if s.Read(s.Data("regroup.db")) != before {
 		t.Fatal("the database was changed")
 	}
@@ -201,8 +201,8 @@ func TestTheUsersTmuxKeysApplyAndTheRestDoesNot(t *testing.T) {
 	s.Write(".tmux.conf", "set -g prefix C-a\nset -g mouse on\nbind | split-window -h\nset -g destroy-unattached on\nrun 'touch ~/plugin'\n")
 	s.Write(".config/regroup/tmux.conf", "set -g history-limit 123\n")
 	s.Add("shop/lead", "claude", s.dir)
-	s.says(s.tmux("show-options", "-g"), "prefix C-a", "mouse on", "destroy-unattached off", "history-limit 123")
-	s.says(s.tmux("list-keys", "-T", "prefix", "|"), "split-window -h")
+	s.Says(s.tmux("show-options", "-g"), "prefix C-a", "mouse on", "destroy-unattached off", "history-limit 123")
+	s.Says(s.tmux("list-keys", "-T", "prefix", "|"), "split-window -h")
 	if harnesstest.Exists(s.Path("plugin")) {
 		t.Fatal("a plugin ran")
 	}

@@ -59,11 +59,11 @@ func (d desk) checkRelay() {
 		last := d.Request("the last word to "+m.To, func(r harnesstest.Request) bool { return r.Session == session && r.Has("all done?") })
 		if m.State != api.MessageCancelled {
 			d.awaitDelivery(m.ID)
-			d.check(copies(last, m.ID) == 1, "%+v is in its conversation %d times", m, copies(last, m.ID))
+			d.Want(copies(last, m.ID) == 1, "%+v is in its conversation %d times", m, copies(last, m.ID))
 		}
 	}
-	d.check(slices.Equal(path, []string{"lead>dev", "dev>qa", "qa>lead", "qa>dev"}), "the messages went %v", path)
-	d.check(d.task(1).State == api.Done && len(d.task(1).History) == 3, "the task is %+v", d.task(1))
+	d.Want(slices.Equal(path, []string{"lead>dev", "dev>qa", "qa>lead", "qa>dev"}), "the messages went %v", path)
+	d.Want(d.task(1).State == api.Done && len(d.task(1).History) == 3, "the task is %+v", d.task(1))
 }
 
 func TestThreeHarnessesWorkATaskTogether(t *testing.T) {
@@ -100,7 +100,7 @@ func TestThreeHarnessesWorkATaskTogether(t *testing.T) {
 	d.send("lead", "Thank you!")
 	d.awaitEvent(api.NoticeBraked, "lead has sent dev 2 messages")
 	thanks := d.log("--search", "thank you!")
-	d.check(len(thanks) == 8 && thanks[7].State == api.MessageHeld, "the loop is %+v", thanks)
+	d.Want(len(thanks) == 8 && thanks[7].State == api.MessageHeld, "the loop is %+v", thanks)
 }
 
 func TestThreeHarnessesWorkATaskTogetherWithAPowerCutAtEachStep(t *testing.T) {
@@ -130,7 +130,7 @@ func TestThreeHarnessesWorkATaskTogetherWithAPowerCutAtEachStep(t *testing.T) {
 		d.Reboot()
 		made.Add(1)
 		for role, outcome := range d.Restore() {
-			d.check(outcome.Outcome == api.Restored, "after cut %d, %s: %+v", i, role, outcome)
+			d.Want(outcome.Outcome == api.Restored, "after cut %d, %s: %+v", i, role, outcome)
 		}
 	}
 	d.checkRelay()
@@ -151,18 +151,18 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			request := d.Heard("第二行")
 			d.awaitDelivery(ids[0])
 			d.AwaitState("shop/dev", api.Idle)
-			d.check(request.Has(odd) && !request.Has("half a thought") && !harnesstest.Exists(d.dir+"/ran"), "the model got: %s", request.Prompt)
-			d.contains(pane.Screen(), "half a thought")
+			d.Want(request.Has(odd) && !request.Has("half a thought") && !harnesstest.Exists(d.dir+"/ran"), "the model got: %s", request.Prompt)
+			d.Says(pane.Screen(), "half a thought")
 
 			ids = append(ids, d.send("dev", "just so you know", "--note"))
 			pane.Submit(" and the rest @@hold@@")
 			request = d.Heard("just so you know")
-			d.check(request.Has("half a thought and the rest"), "the note started a turn of its own")
+			d.Want(request.Has("half a thought and the rest"), "the note started a turn of its own")
 			d.awaitDelivery(ids[1])
 
 			d.AwaitState("shop/dev", api.Working)
 			ids = append(ids, d.send("dev", "while you work"), d.send("dev", strings.Repeat("многословно ", 2800)+"and one more"))
-			d.check(d.Role("shop/dev").State == api.Working && !d.everHeard("while you work"), "a message broke off the turn")
+			d.Want(d.Role("shop/dev").State == api.Working && !d.everHeard("while you work"), "a message broke off the turn")
 			d.Model.Script(func(harnesstest.Request) *harnesstest.Reply { return &harnesstest.Reply{} })
 			d.Model.Release()
 			d.Heard("and one more")
@@ -174,7 +174,7 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			d.AwaitState("shop/dev", api.NeedsYou)
 			ids = append(ids, d.send("dev", "y\n\nyes"))
 			d.awaitEvent(api.NoticeNeedsYou, "dev")
-			d.check(d.Role("shop/dev").State == api.NeedsYou && d.state(ids[4]) == api.MessageQueued && !harnesstest.Exists(d.dir+"/approved"), "the message answered the dialog")
+			d.Want(d.Role("shop/dev").State == api.NeedsYou && d.state(ids[4]) == api.MessageQueued && !harnesstest.Exists(d.dir+"/approved"), "the message answered the dialog")
 			pane.Keys("Enter")
 			d.awaitDelivery(ids[4])
 			d.Heard("y\n\nyes")
@@ -210,9 +210,9 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			d.awaitEvent(api.NoticeLimited, "dev")
 			// Claude Code has it only with a subscription's login.
 			d.Wait("the reset time", func() bool { return rig.Name == "claude" || !d.Role("shop/dev").ResetAt.IsZero() })
-			d.check(d.state(waits) == api.MessageQueued && !d.everHeard("after the limit"), "a message went into a turn that fails")
+			d.Want(d.state(waits) == api.MessageQueued && !d.everHeard("after the limit"), "a message went into a turn that fails")
 			for _, id := range ids {
-				d.check(copies(request, id) == 1, "message %d came %d times", id, copies(request, id))
+				d.Want(copies(request, id) == 1, "message %d came %d times", id, copies(request, id))
 			}
 		})
 	}
@@ -235,10 +235,10 @@ func TestAMessageInCodexsOwnQueueCanBeCancelledAndKeepsToAPause(t *testing.T) {
 	d.Model.Script(nil)
 	d.Restore("--paused")
 	d.Talk("shop/dev", "the user looks first")
-	d.check(!d.Talk("shop/dev", "and looks again").Has("after the cut"), "a paused team got a message")
+	d.Want(!d.Talk("shop/dev", "and looks again").Has("after the cut"), "a paused team got a message")
 	d.Restore("shop")
 	d.awaitDelivery(id)
 	d.AwaitState("shop/dev", api.Idle)
 	last := d.Talk("shop/dev", "anything else?")
-	d.check(copies(last, id) == 1 && !last.Has("never mind"), "the model was shown:\n%+v", last.Turns)
+	d.Want(copies(last, id) == 1 && !last.Has("never mind"), "the model was shown:\n%+v", last.Turns)
 }

@@ -46,20 +46,6 @@ func newDesk(t *testing.T, config string, roles ...string) desk {
 	return d
 }
 
-func (d desk) check(ok bool, format string, args ...any) {
-	d.t.Helper()
-	if !ok {
-		d.t.Errorf(format, args...)
-	}
-}
-
-func (d desk) contains(text string, parts ...string) {
-	d.t.Helper()
-	for _, part := range parts {
-		d.check(strings.Contains(text, part), "%q is missing from:\n%s", part, text)
-	}
-}
-
 // ticket returns the variable that a role's agent gives to all that it starts.
 func (d desk) ticket(target string) string {
 	d.t.Helper()
@@ -115,8 +101,8 @@ func (c toolClient) call(name string, args toolArgs) string {
 func (c toolClient) refused(name string, args toolArgs, parts ...string) {
 	c.d.t.Helper()
 	text, ok := c.try(name, args)
-	c.d.check(!ok, "%s %.200v was not refused: %s", name, args, text)
-	c.d.contains(text, parts...)
+	c.d.Want(!ok, "%s %.200v was not refused: %s", name, args, text)
+	c.d.Says(text, parts...)
 }
 
 func (d desk) log(flags ...string) []api.Message {

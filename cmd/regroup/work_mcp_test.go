@@ -28,7 +28,7 @@ func TestAnAgentReachesNoOtherTeamAndCannotSpeakAsTheUser(t *testing.T) {
 		"task add shop T --depends-on 1", "task set 2 --before 1", "cancel 1", fmt.Sprint("cancel ", users), "let-go bank", "recap bank", "notices",
 	} {
 		out := d.as("lead", 1, strings.Fields(line)...)
-		d.check(!strings.Contains(out, "Secret"), "%s shows: %s", line, out)
+		d.Want(!strings.Contains(out, "Secret"), "%s shows: %s", line, out)
 	}
 	tools := d.tools(d.ticket("shop/lead"))
 	tools.refused("message_role", toolArgs{"to": "bank/teller", "text": "hi"}, "only its own team")
@@ -38,19 +38,19 @@ func TestAnAgentReachesNoOtherTeamAndCannotSpeakAsTheUser(t *testing.T) {
 	tools.refused("update_task", toolArgs{"id": 1, "state": "done"}, "no task 1")
 	tools.refused("list_tasks", toolArgs{"id": 1}, "no task 1")
 	shown := tools.call("team_status", nil) + tools.call("list_tasks", nil) + tools.call("read_messages", toolArgs{"id": 1}) + tools.call("restore_team", nil) + d.as("lead", 0, "recap")
-	d.contains(shown, "shop/dev", "Open plan", "this is you")
-	d.check(!strings.Contains(shown, "teller") && !strings.Contains(shown, "Secret"), "it sees the other team:\n%s", shown)
-	d.check(d.Regroup("task", "show", "1", "--json")+d.Regroup("messages", "bank", "--json") == before && d.Role("bank/teller").PID == 0, "the other team changed")
+	d.Says(shown, "shop/dev", "Open plan", "this is you")
+	d.Want(!strings.Contains(shown, "teller") && !strings.Contains(shown, "Secret"), "it sees the other team:\n%s", shown)
+	d.Want(d.Regroup("task", "show", "1", "--json")+d.Regroup("messages", "bank", "--json") == before && d.Role("bank/teller").PID == 0, "the other team changed")
 
 	// The role is read at each call, so a server that outlives its launch is nobody.
 	d.Regroup("rename", "shop/lead", "shop/chief")
 	tools.call("message_role", toolArgs{"to": "user", "text": "renamed"})
-	d.check(d.log("--search", "renamed")[0].From == "chief", "the log is %+v", d.log())
+	d.Want(d.log("--search", "renamed")[0].From == "chief", "the log is %+v", d.log())
 	d.Regroup("release", "shop/chief")
 	tools.refused("message_role", toolArgs{"to": "dev", "text": "as the user"}, "no longer holds a role")
 	outsider := d.tools()
 	outsider.refused("message_role", toolArgs{"to": "shop/dev", "text": "as the user"}, "holds none")
-	d.contains(outsider.call("team_status", nil), "shop/dev")
+	d.Says(outsider.call("team_status", nil), "shop/dev")
 }
 
 func TestTheToolServerOutlivesAnUpgradeAndBadLines(t *testing.T) {
@@ -65,19 +65,19 @@ func TestTheToolServerOutlivesAnUpgradeAndBadLines(t *testing.T) {
 	d.Wait("its restart at rest", func() bool {
 		return strings.Contains(d.Try("", "cat", "/proc/"+pid+"/environ").Stdout, "REGROUP_MCP_STATE")
 	})
-	d.contains(tools.call("list_tasks", nil), "Before")
+	d.Says(tools.call("list_tasks", nil), "Before")
 	d.Run("cp", harnesstest.Built(harnesstest.Core), "newer")
 	d.Must(os.Symlink(d.Path("newer"), d.Path("link")))
 	d.Must(os.Rename(d.Path("link"), d.Bin+"/regroup"))
-	d.contains(tools.call("list_tasks", nil), "Before")
-	d.check(program() == pid+" "+d.Path("newer")+"\n", "process %s did not become the new program: %s", pid, program())
+	d.Says(tools.call("list_tasks", nil), "Before")
+	d.Want(program() == pid+" "+d.Path("newer")+"\n", "process %s did not become the new program: %s", pid, program())
 
 	script := d.Try(strings.Join([]string{
 		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}`,
 		`{"torn`, "", strings.Repeat("x", 9<<20),
 		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"add_task","arguments":{"title":"After"}}}`,
 	}, "\r\n"), "env", ticket, "regroup", "mcp")
-	d.check(script.Code == 0 && strings.Count(script.Stdout, "-32700") == 2 && strings.Contains(script.Stdout, `Task 2 \"After\"`), "a script got: %+v", script)
+	d.Want(script.Code == 0 && strings.Count(script.Stdout, "-32700") == 2 && strings.Contains(script.Stdout, `Task 2 \"After\"`), "a script got: %+v", script)
 }
 
 func TestTheMCPInspectorListsAndCallsTheTools(t *testing.T) {
@@ -96,13 +96,13 @@ func TestTheMCPInspectorListsAndCallsTheTools(t *testing.T) {
 	d.Must(json.Unmarshal([]byte(inspect("tools/list")), &listed))
 	compact, err := json.Marshal(listed.Tools)
 	d.Must(err)
-	d.contains(string(compact), "team_status", "restore_team", "message_role", "read_messages", "list_tasks", "add_task", "update_task")
+	d.Says(string(compact), "team_status", "restore_team", "message_role", "read_messages", "list_tasks", "add_task", "update_task")
 	// Every turn of every agent pays for these.
 	instructions := assets.Post{Team: "shop", Role: "lead"}.Instructions()
 	t.Logf("%d tools take %d bytes, and the standing instructions %d", len(listed.Tools), len(compact), len(instructions))
-	d.check(len(compact) < 5000 && len(instructions) < 1000, "the tools or the instructions have grown")
+	d.Want(len(compact) < 5000 && len(instructions) < 1000, "the tools or the instructions have grown")
 
-	d.contains(inspect("tools/call", "--tool-name", "add_task", "--tool-arg", "title=Inspected", "assignee=dev"), "Task 1", "assignee dev")
-	d.contains(inspect("tools/call", "--tool-name", "update_task", "--tool-arg", "id=1", "state=blocked"), "blocked")
+	d.Says(inspect("tools/call", "--tool-name", "add_task", "--tool-arg", "title=Inspected", "assignee=dev"), "Task 1", "assignee dev")
+	d.Says(inspect("tools/call", "--tool-name", "update_task", "--tool-arg", "id=1", "state=blocked"), "blocked")
 	d.Heard("Task 1 “Inspected” is assigned to you")
 }

@@ -21,16 +21,16 @@ func TestWorkThatIsHeldUpIsToldOnceToTheRoleAboveOrElseToTheUser(t *testing.T) {
 	d.awaitEvent(api.NoticeTeamIdle, "a task is open")
 
 	d.Pane("shop/dev").Say(harnesstest.Claude.Ask("true"))
-	d.contains(d.Heard("dev asks for permission, and has task 1").Prompt, "from Regroup itself")
+	d.Says(d.Heard("dev asks for permission, and has task 1").Prompt, "from Regroup itself")
 	d.awaitEvent(api.NoticeNeedsYou, "regroup attach shop/dev")
 	d.Pane("shop/dev").Keys("Enter")
 	d.AwaitState("shop/dev", api.Idle)
 	d.deliver("dev", "so the watcher has seen it back")
 
 	d.Signal("KILL", d.Role("shop/dev").PID)
-	d.contains(d.Heard("dev is offline").Prompt, "restore_team")
-	d.check(d.awaitEvent(api.NoticeOffline, "regroup restore shop/dev").Role == "dev", "the event names no role")
-	d.check(len(d.events(api.NoticeUnreachable)) == 0, "the user was told although the lead could be")
+	d.Says(d.Heard("dev is offline").Prompt, "restore_team")
+	d.Want(d.awaitEvent(api.NoticeOffline, "regroup restore shop/dev").Role == "dev", "the event names no role")
+	d.Want(len(d.events(api.NoticeUnreachable)) == 0, "the user was told although the lead could be")
 
 	d.Signal("KILL", d.Role("shop/lead").PID)
 	d.awaitEvent(api.NoticeUnreachable, "dev is offline")
@@ -40,20 +40,20 @@ func TestWorkThatIsHeldUpIsToldOnceToTheRoleAboveOrElseToTheUser(t *testing.T) {
 	d.Reboot()
 	d.Restore("shop/lead")
 	d.awaitEvent(api.NoticeOffline, "qa is offline (the machine restarted)")
-	d.check(len(d.Model.Requests()) == calls && len(d.log("--role", "regroup")) == 2, "the lead was told again: %+v", d.log("--role", "regroup"))
+	d.Want(len(d.Model.Requests()) == calls && len(d.log("--role", "regroup")) == 2, "the lead was told again: %+v", d.log("--role", "regroup"))
 	for kind, want := range map[api.NoticeKind]int{api.NoticeUnreachable: 1, api.NoticeTeamIdle: 1, api.NoticeNeedsYou: 1} {
-		d.check(len(d.events(kind)) == want, "the %s events are %+v", kind, d.events(kind))
+		d.Want(len(d.events(kind)) == want, "the %s events are %+v", kind, d.events(kind))
 	}
-	d.check(strings.Count(fmt.Sprint(d.events(api.NoticeOffline)), "dev is offline") == 1, "the offline events are %+v", d.events(api.NoticeOffline))
+	d.Want(strings.Count(fmt.Sprint(d.events(api.NoticeOffline)), "dev is offline") == 1, "the offline events are %+v", d.events(api.NoticeOffline))
 	for _, n := range d.Status().Notices {
-		d.check(n.Kind != api.NoticeOffline && n.Kind != api.NoticeNeedsYou, "the desktop would show %+v twice", n)
+		d.Want(n.Kind != api.NoticeOffline && n.Kind != api.NoticeNeedsYou, "the desktop would show %+v twice", n)
 	}
 
 	d.Restore("shop")
 	d.deliver("dev", "back again")
 	d.Regroup("stop", "shop/dev")
 	d.Wait("a note for the lead", func() bool { return len(d.log("--search", "dev is stopped")) == 1 })
-	d.check(d.log("--search", "dev is stopped")[0].Note, "the user's own stop woke the lead")
+	d.Want(d.log("--search", "dev is stopped")[0].Note, "the user's own stop woke the lead")
 }
 
 func TestAtAUsageLimitMessagesWaitAndAnOptedInTeamGoesOnOneRoleAtATime(t *testing.T) {
@@ -63,7 +63,7 @@ func TestAtAUsageLimitMessagesWaitAndAnOptedInTeamGoesOnOneRoleAtATime(t *testin
 		d.Pane("shop/" + role).Say("night shift of " + role + " @@limit@@")
 		d.AwaitState("shop/"+role, api.Limited)
 	}
-	d.contains(d.as("lead", 0, "send", "dev", "are you there?"), "usage limit")
+	d.Says(d.as("lead", 0, "send", "dev", "are you there?"), "usage limit")
 	d.awaitEvent(api.NoticeLimited, "usage limit")
 
 	// The reset comes: the harness's record now says that it has passed.
@@ -78,19 +78,19 @@ func TestAtAUsageLimitMessagesWaitAndAnOptedInTeamGoesOnOneRoleAtATime(t *testin
 		d.Must(err)
 		d.Must(file.Close())
 	}
-	d.check(!d.Role("shop/qa").ResetAt.IsZero(), "status has no reset time")
+	d.Want(!d.Role("shop/qa").ResetAt.IsZero(), "status has no reset time")
 	d.deliver("qa", "the user is up")
-	d.check(len(d.Model.Requests()) == 4 && d.state(1) == api.MessageQueued, "a team went on that had not opted in")
+	d.Want(len(d.Model.Requests()) == 4 && d.state(1) == api.MessageQueued, "a team went on that had not opted in")
 
 	d.Regroup("edit", "shop", "--resume-after-limit")
 	first := d.Heard("should have reset")
 	d.deliver("qa", "while the first one works")
-	d.check(len(d.log("--search", "should have reset")) == 1, "two roles went on at once")
+	d.Want(len(d.log("--search", "should have reset")) == 1, "two roles went on at once")
 	d.Model.Release()
 	d.Request("the second role", func(r harnesstest.Request) bool { return r.Has("should have reset") && r.Session != first.Session })
 	d.Model.Release()
 	d.awaitDelivery(1)
-	d.check(len(d.events(api.NoticeLimited)) == 1, "the user was told %d times", len(d.events(api.NoticeLimited)))
+	d.Want(len(d.events(api.NoticeLimited)) == 1, "the user was told %d times", len(d.events(api.NoticeLimited)))
 }
 
 func TestANotifyCommandThatFailsIsReportedAndTriedAgain(t *testing.T) {
@@ -101,7 +101,7 @@ func TestANotifyCommandThatFailsIsReportedAndTriedAgain(t *testing.T) {
 		return strings.Contains(fmt.Sprint(d.Status().Notices), "notify_command failed (exit status 1)")
 	})
 	d.Write("online", "")
-	d.check(d.awaitEvent(api.NoticeMessage, text).Text == text && !harnesstest.Exists(d.Path("ran")), "the text did not stay text")
+	d.Want(d.awaitEvent(api.NoticeMessage, text).Text == text && !harnesstest.Exists(d.Path("ran")), "the text did not stay text")
 }
 
 func TestTheUserIsToldWhenAHarnessRefusesMessages(t *testing.T) {
@@ -111,5 +111,5 @@ func TestTheUserIsToldWhenAHarnessRefusesMessages(t *testing.T) {
 	d.Add("shop/lead", "claude", d.dir)
 	id := d.send("lead", "let me in")
 	d.awaitEvent(api.NoticeUnreachable, "lead is idle, and its messages wait")
-	d.check(d.state(id) == api.MessageQueued && len(d.Model.Requests()) == 0, "the user's setting was overridden")
+	d.Want(d.state(id) == api.MessageQueued && len(d.Model.Requests()) == 0, "the user's setting was overridden")
 }

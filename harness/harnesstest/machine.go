@@ -100,6 +100,22 @@ func (m *Machine) Must(err error) {
 	}
 }
 
+// Want fails the test unless ok.
+func (m *Machine) Want(ok bool, format string, args ...any) {
+	m.T.Helper()
+	if !ok {
+		m.T.Fatalf(format, args...)
+	}
+}
+
+// Says fails the test unless text holds each part.
+func (m *Machine) Says(text string, parts ...string) {
+	m.T.Helper()
+	for _, part := range parts {
+		m.Want(strings.Contains(text, part), "no %q in:\n%s", part, text)
+	}
+}
+
 // Boot starts a machine that is off.
 func (m *Machine) Boot() {
 	m.T.Helper()

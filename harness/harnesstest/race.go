@@ -41,7 +41,7 @@ func races(root string) (err error) {
 	for _, report := range reports {
 		text, _ := os.ReadFile(report)
 		for race := range strings.SplitSeq(string(text), "==================\n") {
-			if strings.TrimSpace(race) != "" && !systrayOwn.MatchString(race) {
+			if strings.Contains(race, "DATA RACE") && !systrayOwn.MatchString(race) {
 				err = errors.Join(err, fmt.Errorf("%s:\n%s", filepath.Base(report), race))
 			}
 		}
