@@ -24,7 +24,7 @@ func runWindow(first place.Place, next <-chan place.Place) (err error) {
 		}
 	}()
 	// The first frame makes a few MB of garbage, and would wait for its collection.
-	percent := debug.SetGCPercent(-1)
+	debug.SetGCPercent(-1)
 	app.SetMetadata(fyne.AppMetadata{ID: "regroup", Name: "Regroup", Migrations: map[string]bool{"fyneDo": true}})
 	a := app.New()
 	var w *window.Window
@@ -35,7 +35,7 @@ func runWindow(first place.Place, next <-chan place.Place) (err error) {
 		go func() {
 			// This queues behind the system's answer, so the first frame has the right colours.
 			fyne.DoAndWait(w.Window.Show)
-			debug.SetGCPercent(percent)
+			debug.SetGCPercent(40) // most of the heap is fonts, which Go would otherwise let double
 			for at := range next {
 				w.Post(func() {
 					w.Visit(at)

@@ -115,7 +115,9 @@ func TestMessagesAreSentSearchedCancelledAndLetGo(t *testing.T) {
 	s.See("Delivered **plain** text")
 
 	line := s.Line("**plain** text")
-	s.Drag(line.At.AddXY(1, 8), line.At.AddXY(400, 8))
+	s.Drag(line.At.AddXY(3, 8), line.At.AddXY(400, 8))
+	m.Regroup("send", "shop/lead", "news under a selection")
+	s.See("Delivered news under a selection")
 	s.Shortcut(&fyne.ShortcutCopy{})
 	if copied := fyne.CurrentApp().Clipboard().Content(); copied != "**plain** text" {
 		t.Errorf("copied %q", copied)
