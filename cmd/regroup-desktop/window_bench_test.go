@@ -162,7 +162,8 @@ func (w benched) changes(b *testing.B) {
 		}
 	}
 	w.open(b, "regroup-desktop", "window")
-	b.Run("role", shows(330, 220, 400, 50, func(round int) error {
+	// Tall, since a notice may come above the card.
+	b.Run("role", shows(330, 170, 150, 330, func(round int) error {
 		_, err := api.OpEdit.Call(b.Context(), w.bridge, api.Edit{Target: "t00/w00", Duty: new(fmt.Sprint("duty ", round))})
 		return err
 	}))
