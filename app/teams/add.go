@@ -64,7 +64,7 @@ func Create(ctx context.Context, tx *store.Store, teamName string, role store.Ro
 		if _, err := tx.SeatNamed(teamName, role.Name); err == nil {
 			return exists(teamName + "/" + role.Name)
 		}
-		if role.ReportsTo, err = superior(tx, team, 0, reportsTo); err != nil {
+		if role.ReportsTo, err = superior(tx, team, role.Name, reportsTo); err != nil {
 			return err
 		}
 		role.TeamID = team.ID
@@ -101,7 +101,7 @@ func fill(ctx context.Context, tx *store.Store, team string, role store.Role, re
 			seat.Duty = role.Duty
 		}
 		if reportsTo != "" {
-			seat.ReportsTo, err = superior(tx, seat.Team, seat.ID, reportsTo)
+			seat.ReportsTo, err = superior(tx, seat.Team, seat.Name, reportsTo)
 		}
 		// What was unknown of an adopted agent says nothing of its successor.
 		return errors.Join(err, checkDuty(role.Duty), tx.ChangeOrigin(ctx, seat.ID, func(o *store.Origin) { o.Dropped, o.Candidates = nil, nil }))

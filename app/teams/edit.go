@@ -68,7 +68,7 @@ func editPost(tx *store.Store, seat *store.Seat, e api.Edit) (err error) {
 	set(&seat.Duty, e.Duty)
 	set(&seat.HandoffFile, e.HandoffFile)
 	if e.ReportsTo != nil {
-		seat.ReportsTo, err = superior(tx, seat.Team, seat.ID, *e.ReportsTo)
+		seat.ReportsTo, err = superior(tx, seat.Team, seat.Name, *e.ReportsTo)
 	}
 	return errors.Join(err, checkDuty(seat.Duty), checkHandoffFile(seat.HandoffFile))
 }

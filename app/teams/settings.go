@@ -92,8 +92,8 @@ func checkDuty(duty string) error {
 }
 
 // superior returns the id of the role that one is to report to, or 0 for the user.
-// roleID is the one that reports, or 0 if it is new.
-func superior(tx *store.Store, team store.Team, roleID int64, name string) (int64, error) {
+// role is the one that reports.
+func superior(tx *store.Store, team store.Team, role, name string) (int64, error) {
 	first, second := app.Split(name)
 	if name = first; first == team.Name && second != "" {
 		name = second
@@ -112,14 +112,12 @@ func superior(tx *store.Store, team store.Team, roleID int64, name string) (int6
 		}
 		return 0, cmp.Or[error](err, app.Unknown("role", name, names))
 	}
-	var chain []string
-	for seat := above; err == nil; seat, err = tx.Seat(seat.ReportsTo) {
-		if chain = append(chain, seat.Name); seat.ID == roleID {
-			return 0, api.Errorf(api.CodeInvalid, "the reporting line would be a cycle: %s → %s", seat.Name, strings.Join(chain, " → ")).Then("have one of them report to the user")
-		}
-		if seat.ReportsTo == 0 {
-			break
-		}
+	if err != nil {
+		return 0, err
+	}
+	line, err := tx.Above(above.ID)
+	if i := slices.Index(line, role); i >= 0 {
+		return 0, api.Errorf(api.CodeInvalid, "the reporting line would be a cycle: %s → %s", role, strings.Join(line[:i+1], " → ")).Then("have one of them report to the user")
 	}
 	return above.ID, err
 }

@@ -105,7 +105,7 @@ func (s source) save(ctx context.Context, tx *store.Store, settings []store.Sett
 	// The lines come last, and from none: a role may report to a later one, and two may have changed places.
 	for i, role := range s.Roles {
 		_, err := tx.Change(ctx, seats[i].ID, func(tx *store.Store, seat *store.Seat) (err error) {
-			seat.ReportsTo, err = superior(tx, seat.Team, seat.ID, role.ReportsTo)
+			seat.ReportsTo, err = superior(tx, seat.Team, seat.Name, role.ReportsTo)
 			return err
 		})
 		if err != nil {
