@@ -140,6 +140,14 @@ func (c *Core) expandHome(word string) string {
 	return word
 }
 
+// Chosen returns what the user last chose inside a seat's agent.
+func Chosen(s store.Settings) harness.Choices {
+	if s.LastMode == store.ModeAnew {
+		s.LastMode = ""
+	}
+	return harness.Choices{Model: s.LastModel, Mode: s.LastMode}
+}
+
 // Setup gathers all that a harness needs to act for a seat.
 func (c *Core) Setup(seat store.Seat, login harness.Env) (harness.Setup, error) {
 	program, problem := c.Program(seat.Settings, login)
@@ -153,7 +161,7 @@ func (c *Core) Setup(seat store.Seat, login harness.Env) (harness.Setup, error) 
 	s := harness.Setup{
 		Ref: harness.Ref{Home: seat.Home, Session: seat.Session.Key},
 		Dir: seat.WorkDir(), Model: seat.Model, Args: seat.Args, Paused: seat.Team.Paused,
-		Last:    harness.Choices{Model: seat.LastModel, Mode: seat.LastMode},
+		Last: Chosen(seat.Settings), Anew: seat.LastMode == store.ModeAnew,
 		Program: program, Env: c.AgentEnv(seat.Settings, login),
 		Self: c.Self, SelfEnv: c.Paths.Env(), CacheDir: c.Paths.In("cache", seat.Harness),
 	}

@@ -66,6 +66,9 @@ type Settings struct {
 	LastMode  string
 }
 
+// ModeAnew is the LastMode from an edit of the arguments until an agent that has them shows its mode.
+const ModeAnew = "(anew)"
+
 // Problem is a cause and the next step.
 type Problem struct {
 	Code, Cause, Next string
@@ -160,7 +163,7 @@ func (s *Seat) SetModel(model string) {
 // SetArgs is SetModel for the arguments, which may hold both a model and a mode.
 func (s *Seat) SetArgs(args []string) {
 	s.SetModel(s.Model)
-	s.Args, s.LastMode, s.Launch.ModeEdited = args, "", true
+	s.Args, s.LastMode, s.Launch.ModeEdited = args, ModeAnew, true
 }
 
 // WorkDir returns the folder that the seat's agent works in.

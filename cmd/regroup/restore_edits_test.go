@@ -11,6 +11,26 @@ import (
 	"regroup/harness/harnesstest"
 )
 
+// Codex keeps a thread's permissions unless a flag overrules them.
+func TestAFlagThatIsTakenAwayTakesItsPermissionsAlong(t *testing.T) {
+	s := emptyShop(t)
+	mode := func(role string) string { return s.sql("SELECT last_mode FROM roles WHERE name = '" + role + "'") }
+	s.Add("shop/plain", "codex", s.dir)
+	s.Talk("shop/plain", "with no flags")
+	s.Add("shop/lead", "codex", s.dir, "--", "--yolo")
+	s.Talk("shop/lead", "before the edit")
+	s.Says(mode("lead"), "danger-full-access")
+	s.Regroup("edit", "shop/lead", "--")
+	s.Regroup("restart", "shop/lead")
+	s.Talk("shop/lead", "after the edit")
+	s.Want(mode("lead") == mode("plain"), "it has %s, want %s", mode("lead"), mode("plain"))
+
+	s.Regroup("edit", "shop/lead", "--", "-c", `sandbox_mode="read-only"`, "-a", "never")
+	s.Regroup("restart", "shop/lead")
+	s.Talk("shop/lead", "after another edit")
+	s.Says(mode("lead"), "read-only", "approval_policy=never")
+}
+
 func TestAnEditOfARunningRoleWinsOverWhatItsAgentShows(t *testing.T) {
 	t.Parallel()
 	for _, rig := range harnesstest.Rigs {

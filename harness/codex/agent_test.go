@@ -95,7 +95,9 @@ func TestTheBriefingReachesTheFirstRequestAfterACompactionInMidTurn(t *testing.T
 	a.Stop()
 	d.Must(d.Harness.Compact(d.Ctx, s, harness.Agent{}, ""))
 	s.Args = nil
-	d.Check(d.Open(s).Live().Choices.Mode == mode && strings.Contains(mode, "read-only"), "Compact changed the mode from %s", mode)
+	a = d.Open(s)
+	a.Talk("go on with it")
+	d.Check(a.Live().Choices.Mode == mode && strings.Contains(mode, "read-only"), "Compact changed the mode from %s", mode)
 }
 
 func TestTheQueueOutlivesAPowerCutAndTakesNothingAfterEscape(t *testing.T) {

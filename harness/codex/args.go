@@ -195,6 +195,9 @@ func (h *Harness) Inspect(ps harness.Processes, pid int) (harness.Found, bool) {
 	var kept options
 	for _, o := range all {
 		switch {
+		case o.takesValue() && !o.hasValue:
+			// Codex ends at once on such a line.
+			return harness.Found{}, false
 		case o.is(flagAddDir):
 			if !filepath.IsAbs(o.value) {
 				o.value = filepath.Join(found.Dir, o.value)

@@ -81,7 +81,7 @@ func TestRecognise(t *testing.T) {
 }
 
 func FuzzCommandLine(f *testing.F) {
-	for _, seed := range []string{"resume\x00--last", "-mbig\x00-s=read-only", "-c\x00-x", "--\x00-m", "-p\x00", "--add-dir", "--search=1\x00-\x00-é"} {
+	for _, seed := range []string{"resume\x00--last", "-mbig\x00-s=read-only", "-c\x00-x", "--\x00-m", "-p\x00", "--add-dir", "-0\x00-a", "--search=1\x00-\x00-é"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

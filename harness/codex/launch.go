@@ -63,6 +63,24 @@ func newThread(ctx context.Context, s harness.Setup, method string, params threa
 	return id, errors.Join(jsonl.SyncPath(path), jsonl.SyncPath(filepath.Dir(path)))
 }
 
+// configuredMode asks what a new thread would be allowed. A resumed one keeps what no flag overrules.
+func (h *Harness) configuredMode(ctx context.Context, s harness.Setup) (m mode, err error) {
+	params := threadParams{Ephemeral: true}
+	if params.Config, err = threadConfig(s); err != nil {
+		return m, err
+	}
+	err = serve(ctx, s, lean("hooks"), func(c *server) error {
+		if err := c.withoutServers(s, params.Config); err != nil {
+			return err
+		}
+		started, err := c.call("thread/start", params)
+		stored, _ := h.tailOf(s.Ref)
+		m = startedMode(started, stored.mode)
+		return err
+	})
+	return m, err
+}
+
 // withoutServers keeps a thread that takes no turn from starting the user's MCP servers.
 func (c *server) withoutServers(s harness.Setup, overrides table) error {
 	maps.DeleteFunc(overrides, func(key string, _ any) bool {
@@ -89,6 +107,13 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 		return harness.Command{}, err
 	}
 	all := h.lastMode(s).applyTo(parse(s.Args).without(func(o option) bool { return o.is(flagModel, flagNoDaemon) }))
+	if s.Anew {
+		configured, err := h.configuredMode(ctx, s)
+		if err != nil {
+			return harness.Command{}, err
+		}
+		all = append(all, configured.unlessIn(all).applyTo(nil)...)
+	}
 	if model := chosenModel(s); model != "" {
 		all = append(all, valued(flagModel, model))
 	}

@@ -98,6 +98,41 @@ func modeOf(settings gjson.Result) mode {
 	return m
 }
 
+// startedMode reads the answer to thread/start, for a thread that has had the mode was.
+func startedMode(started gjson.Result, was mode) mode {
+	m := mode{permissions: started.Get("activePermissionProfile.id").Str, reviewer: started.Get("approvalsReviewer").Str}
+	if approval := started.Get("approvalPolicy").Str; approval == "on-request" || approval == "never" {
+		m.approval = approval
+	} else if was.approval != "" {
+		// No flag can name the configured policy, and this is the nearest.
+		m.approval = "on-request"
+	}
+	switch sandbox := started.Get("sandbox.type").Str; {
+	case m.permissions != "":
+	case sandbox == "dangerFullAccess":
+		m.sandbox = noSandbox
+	case sandbox == "workspaceWrite":
+		m.sandbox = workspaceSandbox
+	default:
+		m.sandbox = readOnlySandbox
+	}
+	return m
+}
+
+// unlessIn leaves out what the options decide.
+func (m mode) unlessIn(all options) mode {
+	if all.has(flagBypass, flagReview) {
+		return mode{}
+	}
+	if all.has(flagSandbox) {
+		m.permissions, m.sandbox = "", ""
+	}
+	if all.has(flagApproval) {
+		m.approval = ""
+	}
+	return m
+}
+
 func (m mode) readOnly() bool {
 	return m.sandbox == readOnlySandbox || m.permissions == ":"+readOnlySandbox
 }

@@ -28,6 +28,7 @@ type server struct {
 }
 
 type threadParams struct {
+	Ephemeral    bool   `json:"ephemeral,omitempty"`
 	Thread       string `json:"threadId,omitempty"`
 	Name         string `json:"name,omitempty"`
 	Model        string `json:"model,omitempty"`

@@ -103,7 +103,7 @@ func (r *run) leeway(ctx context.Context) (harness.Leeway, error) {
 	// Not Core.Setup: the old harness may have been uninstalled.
 	leeway, rules, err := r.harness().Leeway(harness.Setup{
 		Ref: harness.Ref{Home: cmp.Or(r.Session.Home, r.Home), Session: r.Session.Key}, Dir: r.WorkDir(),
-		Args: r.Args, Last: harness.Choices{Mode: r.LastMode}, Env: r.c.AgentEnv(r.Settings, r.c.Login(ctx)),
+		Args: r.Args, Last: app.Chosen(r.Settings), Env: r.c.AgentEnv(r.Settings, r.c.Login(ctx)),
 	})
 	if err != nil {
 		// A record that cannot be read must not keep its role from going on.
