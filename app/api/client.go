@@ -18,6 +18,7 @@ type Client struct {
 
 	statuses chan Status
 	done     chan struct{}
+	fault    *Error
 
 	sending sync.Mutex
 	out     *json.Encoder
@@ -58,12 +59,19 @@ func Connect(r io.Reader, w io.Writer) (*Client, error) {
 // Statuses is the change feed. It holds only the newest Status, and is closed when the bridge goes.
 func (c *Client) Statuses() <-chan Status { return c.statuses }
 
+// Fault says, once Statuses is closed, why the bridge could not read a status. It is nil if the bridge just went.
+func (c *Client) Fault() *Error { return c.fault }
+
 func (c *Client) read(in *json.Decoder) {
 	defer close(c.statuses)
 	defer close(c.done)
 	for {
 		var f Frame
 		if in.Decode(&f) != nil {
+			return
+		}
+		if f.ID == 0 && f.Error != nil {
+			c.fault = f.Error
 			return
 		}
 		if f.Status != nil {

@@ -32,7 +32,7 @@ type Request struct {
 	Params json.RawMessage `json:"params"`
 }
 
-// Frame is a line from the bridge: a Hello, a Status, or the answer to request ID.
+// Frame is a line from the bridge: a Hello, a Status, or the answer to request ID. An Error with no ID stands in for either of the first two.
 type Frame struct {
 	Hello  *Hello          `json:"hello,omitempty"`
 	Status *Status         `json:"status,omitempty"`

@@ -134,7 +134,12 @@ func (b *bridge) feed(ctx context.Context, restart func() error) {
 			last = text
 			b.send(api.Frame{Status: &now})
 		} else if err != nil {
-			b.c.Log.Warn("read the status", "err", b.c.Mend(ctx, err))
+			err = b.c.Mend(ctx, err)
+			b.c.Log.Warn("read the status", "err", err)
+			// The desktop must not go on showing the last one as true. After a recovery a new bridge sends the next.
+			if !upgraded() {
+				b.send(api.Frame{Error: api.AsError(err)})
+			}
 		}
 		if !now.Watcher && time.Since(checked) > 2*time.Second {
 			checked = time.Now()

@@ -253,6 +253,21 @@ func TestFailedRestoreIsToldOnceWithItsCauseAsText(t *testing.T) {
 	wantTitles(t, s, "2 roles are offline", "1 role was not restored")
 }
 
+func TestAStatusThatCannotBeReadIsNotShownAsTheLastOne(t *testing.T) {
+	t.Parallel()
+	m := withStandIns(t, "shop/lead")
+	s := loggedIn(m)
+	s.AwaitMenu("shop — 1 role is running")
+	rename := func(from, to string) {
+		m.Run("sqlite3", "-cmd", ".timeout 30000", m.Data("regroup.db"), "ALTER TABLE "+from+" RENAME TO "+to)
+		m.Write(m.Data("bell/changed"), "1")
+	}
+	rename("origins", "astray")
+	s.AwaitMenu("no such table")
+	rename("astray", "origins")
+	s.AwaitMenu("shop — 1 role is running")
+}
+
 func TestWindowThatCannotOpenPointsToTheCLI(t *testing.T) {
 	t.Parallel()
 	m := withStandIns(t, "shop/lead")

@@ -191,6 +191,10 @@ func (l *Link) follow(ctx context.Context, p *process, seen func(api.Status)) *a
 	for {
 		select {
 		case status, open := <-p.client.Statuses():
+			if !open && p.client.Fault() != nil {
+				p.leave()
+				return p.client.Fault()
+			}
 			if !open {
 				return p.end()
 			}

@@ -43,10 +43,11 @@ func noWSL() *api.Error {
 
 // Distributions returns the WSL distributions that could run agents. It boots none.
 func Distributions() ([]string, error) {
-	if _, err := exec.LookPath("wsl.exe"); err != nil {
-		return nil, noWSL()
+	names, err := listWSL()
+	if err != nil {
+		return nil, err
 	}
-	names := slices.DeleteFunc(listWSL(), func(name string) bool {
+	names = slices.DeleteFunc(names, func(name string) bool {
 		return strings.HasPrefix(name, "docker-desktop") || strings.HasPrefix(name, "rancher-desktop")
 	})
 	if len(names) == 0 {
@@ -55,17 +56,26 @@ func Distributions() ([]string, error) {
 	return names, nil
 }
 
+// listLimit ends a wsl.exe that waits for a service which hangs.
+var listLimit = 30 * time.Second
+
 // listWSL returns no names where wsl.exe fails, which is how it says that there are none.
-func listWSL(flags ...string) []string {
+func listWSL(flags ...string) ([]string, *api.Error) {
 	cmd := spawn.Command(append([]string{"wsl.exe", "--list", "--quiet"}, flags...)...)
+	var out bytes.Buffer
 	// UTF-16 is what every release can write.
-	cmd.Env = append(os.Environ(), "WSL_UTF8=0")
-	out, err := cmd.Output()
-	if err != nil {
-		return nil
+	cmd.Env, cmd.Stdout, cmd.WaitDelay = append(os.Environ(), "WSL_UTF8=0"), &out, time.Second
+	if cmd.Start() != nil {
+		return nil, noWSL()
 	}
-	text, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(out)
-	return strings.Fields(string(text))
+	limit := time.AfterFunc(listLimit, func() { _ = cmd.Process.Kill() })
+	if failed := cmd.Wait() != nil; !limit.Stop() {
+		return nil, api.Errorf(api.CodeTimeout, "WSL does not answer").Then("restart this computer")
+	} else if failed {
+		out.Reset()
+	}
+	text, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(out.Bytes())
+	return strings.Fields(string(text)), nil
 }
 
 // inWSL prepares a command in the distribution. Running it boots the distribution.
@@ -117,7 +127,11 @@ func (m Machine) memory() string { return "wsl-" + url.QueryEscape(m.Name) + ".j
 func (l *Link) attemptWSL(ctx context.Context, asked bool) *api.Error {
 	m := l.Machine
 	known, _ := prefs.Read(m.memory())
-	if !slices.Contains(listWSL("--running"), m.Name) {
+	running, err := listWSL("--running")
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(running, m.Name) {
 		if !asked && l.State().Phase == Asleep {
 			return nil
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -41,6 +42,15 @@ func TestDistributionsOrWhatToRun(t *testing.T) {
 	withWSL(t, `Ubuntu-24.04\r\ndocker-desktop\r\nDebian\r\n`)
 	if got, err := Distributions(); !slices.Equal(got, []string{"Ubuntu-24.04", "Debian"}) {
 		t.Errorf("%q, %v", got, err)
+	}
+}
+
+func TestAWSLThatHangsIsNamed(t *testing.T) {
+	withWSL(t, `Ubuntu\r\n`).Write("windows/wsl.exe", "#!/bin/sh\nexec sleep 600\n")
+	defer func(was time.Duration) { listLimit = was }(listLimit)
+	listLimit = 50 * time.Millisecond
+	if _, err := Distributions(); api.AsError(err).Code != api.CodeTimeout {
+		t.Errorf("%v", err)
 	}
 }
 
