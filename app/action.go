@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"os"
+	"sync"
 
 	"regroup/app/api"
 	"regroup/app/host"
@@ -21,6 +22,8 @@ const (
 type Hold struct {
 	core   *Core
 	action store.Action
+	// intents has each seat's intent as of its last claim.
+	intents sync.Map
 }
 
 // NewHold returns a hold on no seat yet.
@@ -37,13 +40,27 @@ func acting(ps *host.Procs, a store.Action) bool {
 func (h *Hold) Has(seat store.Seat) bool { return seat.Action.Token == h.action.Token }
 
 // Claim takes a seat inside Store.Change, or sets the text of one that it has.
-// It fails with CodeBusy while another operation holds the seat.
+// It fails with CodeBusy while another operation holds the seat, and with CodeStopped once the user has stopped it.
 func (h *Hold) Claim(seat *store.Seat, text string) error {
 	if !h.Has(*seat) && acting(host.Look(), seat.Action) {
 		return api.Errorf(api.CodeBusy, "%s is busy: %s", seat.Target(), seat.Action.Text).Then("try again when that has ended")
 	}
+	if was, known := h.intents.Load(seat.ID); known && was != seat.Intent && (seat.Intent == store.Stopped || seat.Intent == store.Vacant) {
+		return api.Errorf(api.CodeStopped, "%s was stopped meanwhile", seat.Target())
+	}
+	h.intents.Store(seat.ID, seat.Intent)
 	seat.Action = h.action
 	seat.Action.Text = text
+	return nil
+}
+
+// ClaimToRun is Claim for a seat that is to run from now on.
+func (h *Hold) ClaimToRun(seat *store.Seat, text string) error {
+	if err := h.Claim(seat, text); err != nil {
+		return err
+	}
+	seat.Intent = store.Run
+	h.intents.Store(seat.ID, seat.Intent)
 	return nil
 }
 

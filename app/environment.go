@@ -142,10 +142,8 @@ func (c *Core) expandHome(word string) string {
 
 // Chosen returns what the user last chose inside a seat's agent.
 func Chosen(s store.Settings) harness.Choices {
-	if s.LastMode == store.ModeAnew {
-		s.LastMode = ""
-	}
-	return harness.Choices{Model: s.LastModel, Mode: s.LastMode}
+	mode, anew := strings.CutPrefix(s.LastMode, store.ModeAnew)
+	return harness.Choices{Model: s.LastModel, Mode: mode, Anew: anew}
 }
 
 // Setup gathers all that a harness needs to act for a seat.
@@ -161,7 +159,7 @@ func (c *Core) Setup(seat store.Seat, login harness.Env) (harness.Setup, error) 
 	s := harness.Setup{
 		Ref: harness.Ref{Home: seat.Home, Session: seat.Session.Key},
 		Dir: seat.WorkDir(), Model: seat.Model, Args: seat.Args, Paused: seat.Team.Paused,
-		Last: Chosen(seat.Settings), Anew: seat.LastMode == store.ModeAnew,
+		Last:    Chosen(seat.Settings),
 		Program: program, Env: c.AgentEnv(seat.Settings, login),
 		Self: c.Self, SelfEnv: c.Paths.Env(), CacheDir: c.Paths.In("cache", seat.Harness),
 	}

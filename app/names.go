@@ -119,9 +119,9 @@ func (c *Core) Seat(target string) (store.Seat, error) {
 
 // Seats returns the seats of a role, of a team, or with "" all that the caller may reach.
 func (c *Core) Seats(target string) ([]store.Seat, error) {
-	name, role := Split(target)
 	switch {
-	case role != "":
+	// "shop/" is a role whose name a script has lost, not the whole team.
+	case strings.Contains(target, "/"):
 		seat, err := c.Seat(target)
 		if err != nil {
 			return nil, err
@@ -132,7 +132,7 @@ func (c *Core) Seats(target string) ([]store.Seat, error) {
 	case target == "":
 		return c.Store.TeamSeats(c.Caller.TeamID)
 	}
-	team, err := c.Team(name)
+	team, err := c.Team(target)
 	if err != nil {
 		return nil, err
 	}

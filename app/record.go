@@ -146,8 +146,8 @@ func noteSurroundings(seat *store.Seat, dir string, choices harness.Choices) {
 	if choices.Model != "" && !seat.Launch.ModelEdited {
 		seat.LastModel = choices.Model
 	}
-	if choices.Mode != "" && !seat.Launch.ModeEdited {
-		seat.LastMode = choices.Mode
+	if choices.Mode != "" {
+		seat.NoteMode(choices.Mode)
 	}
 	if dir == "" || dir == seat.WorkDir() || seat.Moved() || !host.IsDir(dir) || host.SameFile(dir, seat.WorkDir()) {
 		return

@@ -59,6 +59,8 @@ type Ref struct {
 type Choices struct {
 	Model string
 	Mode  string // permission mode or the like, in the harness's own words
+	// Anew is set after an edit of the arguments: the permissions are those of a new session, or Mode where that is narrower.
+	Anew bool
 }
 
 // Set is the harnesses that a build knows.

@@ -45,8 +45,6 @@ type Setup struct {
 	Args         []string
 	// Last is what the user last chose inside the agent. It wins over Model and Args.
 	Last Choices
-	// Anew is set after an edit of Args: the permissions are those of a new session, whatever this one had.
-	Anew bool
 	// ForkOf is the parent of a fork that has no record of its own yet.
 	ForkOf string
 	// Paused is set while the agent must start no turn of its own accord.

@@ -54,6 +54,12 @@ func (s *Store) Handoffs(roleID int64) ([]Handoff, error) {
 	return all, err
 }
 
+// HadHandoff reports whether some version of a role's handoff has that text.
+func (s *Store) HadHandoff(roleID int64, markdown string) (had bool, err error) {
+	err = s.db.Raw("SELECT EXISTS (SELECT 1 FROM handoffs WHERE role_id = ? AND markdown = ?)", roleID, markdown).Row().Scan(&had)
+	return had, err
+}
+
 // AddHandoff stores a role's next version, and sets its ID and Version.
 func (s *Store) AddHandoff(ctx context.Context, h *Handoff) error {
 	return s.Write(ctx, func(tx *Store) error {

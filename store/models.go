@@ -1,5 +1,10 @@
 package store
 
+import (
+	"cmp"
+	"strings"
+)
+
 // Team is named roles, a board and a message log.
 type Team struct {
 	ID               int64
@@ -66,7 +71,8 @@ type Settings struct {
 	LastMode  string
 }
 
-// ModeAnew is the LastMode from an edit of the arguments until an agent that has them shows its mode.
+// ModeAnew begins the LastMode from an edit of the arguments until an agent that has them shows its mode.
+// What follows it was chosen after the edit, in the agent that ran then.
 const ModeAnew = "(anew)"
 
 // Problem is a cause and the next step.
@@ -142,6 +148,8 @@ type Launch struct {
 	Ended Time
 	// ModelEdited and ModeEdited are set once the seat has been given another, which what this agent shows must not undo.
 	ModelEdited, ModeEdited bool
+	// ModeAtEdit is the mode that it had then.
+	ModeAtEdit string
 }
 
 // Seat is a role with its team, current session and latest launch. A part that it lacks has ID 0.
@@ -163,7 +171,19 @@ func (s *Seat) SetModel(model string) {
 // SetArgs is SetModel for the arguments, which may hold both a model and a mode.
 func (s *Seat) SetArgs(args []string) {
 	s.SetModel(s.Model)
+	s.Launch.ModeAtEdit = cmp.Or(strings.TrimPrefix(s.LastMode, ModeAnew), s.Launch.ModeAtEdit)
 	s.Args, s.LastMode, s.Launch.ModeEdited = args, ModeAnew, true
+}
+
+// NoteMode takes in the mode that the seat's agent shows.
+func (s *Seat) NoteMode(mode string) {
+	if !s.Launch.ModeEdited {
+		s.LastMode = mode
+	} else if s.Launch.ModeAtEdit = cmp.Or(s.Launch.ModeAtEdit, mode); mode == s.Launch.ModeAtEdit {
+		s.LastMode = ModeAnew
+	} else {
+		s.LastMode = ModeAnew + mode
+	}
 }
 
 // WorkDir returns the folder that the seat's agent works in.

@@ -48,7 +48,7 @@ func (l *Launch) columns() []column {
 		{"id", &l.ID}, {"role_id", &l.RoleID}, {"kind", &l.Kind}, {"created", &l.Created}, {"boot", &l.Boot}, {"pid", &l.PID},
 		{"start", &l.Start}, {"agent_pid", &l.AgentPID}, {"agent_start", &l.AgentStart}, {"pane", &l.Pane},
 		{"verified", &l.Verified}, {"astray", &l.Astray}, {"state", &l.State}, {"quit", &l.Quit}, {"ended", &l.Ended},
-		{"model_edited", &l.ModelEdited}, {"mode_edited", &l.ModeEdited},
+		{"model_edited", &l.ModelEdited}, {"mode_edited", &l.ModeEdited}, {"mode_at_edit", &l.ModeAtEdit},
 	}
 }
 

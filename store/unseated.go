@@ -93,13 +93,14 @@ func (s *Store) KnownHomes(harness string) ([]string, error) {
 	return homes, err
 }
 
-// KeepFormer keeps a seat's launch settings for each of its sessions, to outlive the role.
+// KeepFormer keeps a seat's launch settings for each of its sessions, to outlive the role or those settings.
+// An earlier session that has some kept already stays with them.
 func (s *Store) KeepFormer(ctx context.Context, seat Seat) error {
 	return s.Write(ctx, func(tx *Store) error {
 		origin, err := tx.Origin(seat.ID)
 		sessions, failed := tx.Sessions(seat.ID)
 		errs := []error{err, failed}
-		for _, session := range sessions {
+		for i, session := range sessions {
 			if session.Harness != seat.Harness {
 				continue
 			}
@@ -107,7 +108,7 @@ func (s *Store) KeepFormer(ctx context.Context, seat Seat) error {
 			if former.Settings.Dir = session.Dir; session.Worktree != "" {
 				former.Settings.Dir = session.Worktree
 			}
-			errs = append(errs, tx.db.Clauses(clause.OnConflict{UpdateAll: true}).Create(&former).Error)
+			errs = append(errs, tx.db.Clauses(clause.OnConflict{UpdateAll: i == 0, DoNothing: i > 0}).Create(&former).Error)
 		}
 		return errors.Join(errs...)
 	})

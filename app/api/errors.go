@@ -26,6 +26,7 @@ const (
 
 	CodeRebooted      Code = "rebooted"
 	CodeDied          Code = "died"
+	CodeStopped       Code = "stopped"
 	CodeParked        Code = "parked"
 	CodeNeverStarted  Code = "never_started"
 	CodeDialog        Code = "dialog"

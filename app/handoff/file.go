@@ -78,6 +78,7 @@ func SyncFile(ctx context.Context, c *app.Core, seat store.Seat) error {
 	case now == synced || doc.Empty() && h.Version == 0:
 		return nil
 	case doc.String() == h.Markdown:
+	case now.Sum != synced.Sum && h.Version != 0 && checkedOut(ctx, c, seat, path, doc.String()):
 	case now.Sum != synced.Sum && !doc.Empty():
 		h, err = add(ctx, c.Store, seat, filepath.Base(path), look(ctx, c, seat, store.Handoff{}, hookPatience/2)(), true, func(old *markdown.Doc) error {
 			*old = doc
@@ -97,6 +98,21 @@ func SyncFile(ctx context.Context, c *app.Core, seat store.Seat) error {
 		return err
 	}
 	return c.Store.SaveHandoffFile(ctx, now)
+}
+
+// checkedOut reports whether the file's text is an earlier version that git has put back, as by a stash or a switch of branch.
+func checkedOut(ctx context.Context, c *app.Core, seat store.Seat, path, text string) bool {
+	if had, _ := c.Store.HadHandoff(seat.ID, text); !had {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, hookPatience/2)
+	defer cancel()
+	committed, err := host.Git(ctx, filepath.Dir(path), "cat-file", "blob", "HEAD:./"+filepath.Base(path))
+	if err == nil {
+		committed, err = clean(committed, path)
+	}
+	doc := markdown.Parse(committed)
+	return err == nil && doc.String() == text
 }
 
 func sum(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

@@ -155,7 +155,11 @@ func add(ctx context.Context, db *store.Store, seat store.Seat, author string, s
 		}
 		h.At, h.TaskID = store.Now(), inHand(tasks, seat)
 		if h.AsOf, h.Markdown = h.At, doc.String(); old.Version != 0 && !state {
-			h.AsOf, h.Git, h.TaskID = old.AsOf, old.Git, cmp.Or(old.TaskID, h.TaskID)
+			// A goal or boundary that is written during the next task must not be archived with the last.
+			h.AsOf, h.Git = old.AsOf, old.Git
+			if !slices.ContainsFunc(tasks, func(t api.Task) bool { return t.ID == h.TaskID && t.State == api.Doing }) {
+				h.TaskID = cmp.Or(old.TaskID, h.TaskID)
+			}
 		}
 		// A job that was only copied along is as dead as it was.
 		if background != "" && background == doc.Parts[markdown.Background] {

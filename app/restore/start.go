@@ -185,12 +185,14 @@ func (r *run) takeUp(ctx context.Context, v *app.View) error {
 				if seat.Launch != j.seat.Launch || seat.Intent != j.seat.Intent {
 					return errOvertaken
 				}
-				seat.Intent = store.Run
-				return r.Hold.Claim(seat, cmp.Or(r.ownText(*seat), app.WaitingToStart))
+				return r.Hold.ClaimToRun(seat, cmp.Or(r.ownText(*seat), app.WaitingToStart))
 			})
-			if err == nil {
+			switch {
+			case err == nil:
 				j.seat, taken = seat, append(taken, j)
-			} else if !overtaken(err) {
+			case api.AsError(err).Code == api.CodeStopped:
+				r.settle(j, outcome(j.seat, api.Failed, api.AsError(err)))
+			case !overtaken(err):
 				return err
 			}
 		}

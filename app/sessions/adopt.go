@@ -296,6 +296,9 @@ func (a *Adoption) sit(ctx context.Context, tx *store.Store, roleID int64, from 
 		default:
 			seat.Launch = store.Launch{}
 		}
+		if err := tx.KeepFormer(ctx, *seat); err != nil {
+			return err
+		}
 		seat.Settings, seat.Intent, seat.Problem = a.settings, store.Run, store.Problem{}
 		if err := errors.Join(handoff.Unwake(ctx, tx, seat.SessionRow), tx.Sit(seat, a.session.Session)); err != nil {
 			return err

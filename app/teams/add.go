@@ -32,7 +32,7 @@ func Add(ctx context.Context, c *app.Core, request api.NewRole, base string, pro
 	}
 	var made worktrees
 	if request.Worktree {
-		err = made.give(ctx, &role.Settings, team, name)
+		err = made.give(ctx, c, &role.Settings, team, name)
 	}
 	hold := c.NewHold()
 	defer hold.End(ctx)
@@ -95,6 +95,9 @@ func fill(ctx context.Context, tx *store.Store, team string, role store.Role, re
 	return tx.Change(ctx, seat.ID, func(tx *store.Store, seat *store.Seat) (err error) {
 		if !open(*seat) {
 			return exists(seat.Target())
+		}
+		if err := tx.KeepFormer(ctx, *seat); err != nil {
+			return err
 		}
 		seat.Settings, seat.Intent, seat.SessionRow, seat.Session = role.Settings, store.Run, 0, store.Session{}
 		if role.Duty != "" {

@@ -66,7 +66,7 @@ func (s source) settle(ctx context.Context, c *app.Core, made *worktrees) ([]sto
 		// A role that has been renamed keeps the worktree that it has.
 		if seat, err := c.Store.SeatNamed(s.Team, role.Name); err == nil && seat.Repo == all[i].Dir {
 			all[i].Repo, all[i].Dir, all[i].Branch = seat.Repo, seat.Dir, seat.Branch
-		} else if err := made.give(ctx, &all[i], s.Team, role.Name); err != nil {
+		} else if err := made.give(ctx, c, &all[i], s.Team, role.Name); err != nil {
 			return nil, s.at(i, "worktree", err)
 		}
 	}

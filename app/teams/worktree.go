@@ -3,8 +3,10 @@ package teams
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"regroup/app"
@@ -22,15 +24,26 @@ type worktree struct {
 }
 
 // give moves settings into a worktree of the role's own, beside the repository, and makes it if it is missing.
-func (w *worktrees) give(ctx context.Context, s *store.Settings, team, role string) error {
+func (w *worktrees) give(ctx context.Context, c *app.Core, s *store.Settings, team, role string) error {
 	place, err := host.Git(ctx, s.Dir, "rev-parse", "--show-toplevel", "--show-prefix")
 	if err != nil {
 		return api.Errorf(api.CodeInvalid, "%s/%s is to have a worktree, but %s is not in a git repository", team, role, s.Dir).Then("run git init and commit there, or leave the worktree out")
 	}
 	root, inside, _ := strings.Cut(place, "\n")
 	// Two folders deep, since a-b/c and a/b-c must not meet.
-	top := filepath.Join(root+".worktrees", team, role)
-	s.Repo, s.Dir, s.Branch = s.Dir, filepath.Join(top, inside), "regroup/"+team+"/"+role
+	folder, name := filepath.Join(root+".worktrees", team), role
+	// A role that has been renamed keeps the worktree of its old name.
+	seats, err := c.Store.Seats()
+	if err != nil {
+		return err
+	}
+	for n := 2; slices.ContainsFunc(seats, func(other store.Seat) bool {
+		return other.Target() != team+"/"+role && other.Branch != "" && strings.HasPrefix(other.Dir+"/", filepath.Join(folder, name)+"/")
+	}); n++ {
+		name = fmt.Sprint(role, "+", n)
+	}
+	top := filepath.Join(folder, name)
+	s.Repo, s.Dir, s.Branch = s.Dir, filepath.Join(top, inside), "regroup/"+team+"/"+name
 	return w.make(ctx, *s, top)
 }
 

@@ -20,7 +20,7 @@ func editCommand() *cobra.Command {
 	f := cmd.Flags()
 	f.String("duty", "", "what the role is there for")
 	f.String("reports-to", "", "the role above it, or user")
-	f.String("model", "", "the model; empty for the harness's own choice")
+	f.String("model", "", "the model; empty leaves it to the harness, which keeps a session on the one it has")
 	f.String("dir", "", "another folder; the conversation is carried along")
 	f.String("home", "", "another harness home, and so account; the conversation is carried along")
 	f.String("wrapper", "", "the command that starts the harness; empty for none")

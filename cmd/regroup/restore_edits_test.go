@@ -11,24 +11,46 @@ import (
 	"regroup/harness/harnesstest"
 )
 
-// Codex keeps a thread's permissions unless a flag overrules them.
+// Each harness keeps a session's permissions unless a flag overrules them.
 func TestAFlagThatIsTakenAwayTakesItsPermissionsAlong(t *testing.T) {
-	s := emptyShop(t)
-	mode := func(role string) string { return s.sql("SELECT last_mode FROM roles WHERE name = '" + role + "'") }
-	s.Add("shop/plain", "codex", s.dir)
-	s.Talk("shop/plain", "with no flags")
-	s.Add("shop/lead", "codex", s.dir, "--", "--yolo")
-	s.Talk("shop/lead", "before the edit")
-	s.Says(mode("lead"), "danger-full-access")
-	s.Regroup("edit", "shop/lead", "--")
-	s.Regroup("restart", "shop/lead")
-	s.Talk("shop/lead", "after the edit")
-	s.Want(mode("lead") == mode("plain"), "it has %s, want %s", mode("lead"), mode("plain"))
+	t.Parallel()
+	for name, flags := range map[string][]string{"claude": {"--permission-mode", "acceptEdits"}, "codex": {"--yolo"}, "opencode": {"--agent", "plan", "--auto"}} {
+		t.Run(name, func(t *testing.T) {
+			s := emptyShop(t)
+			s.Add("shop/plain", name, s.dir)
+			s.Talk("shop/plain", "with no flags")
+			s.Add("shop/lead", name, s.dir, append([]string{"--"}, flags...)...)
+			s.Talk("shop/lead", "before the edit")
+			s.Want(s.mode("lead") != s.mode("plain"), "the flags did nothing")
+			s.Regroup("edit", "shop/lead", "--")
+			s.Regroup("restart", "shop/lead")
+			s.Talk("shop/lead", "after the edit")
+			s.Want(s.mode("lead") == s.mode("plain"), "it has %s, want %s", s.mode("lead"), s.mode("plain"))
+			if name == "codex" {
+				s.Regroup("edit", "shop/lead", "--", "-c", `sandbox_mode="read-only"`, "-a", "never")
+				s.Regroup("restart", "shop/lead")
+				s.Talk("shop/lead", "after another edit")
+				s.Says(s.mode("lead"), "read-only", "approval_policy=never")
+			}
+		})
+	}
+}
 
-	s.Regroup("edit", "shop/lead", "--", "-c", `sandbox_mode="read-only"`, "-a", "never")
-	s.Regroup("restart", "shop/lead")
-	s.Talk("shop/lead", "after another edit")
-	s.Says(mode("lead"), "read-only", "approval_policy=never")
+func (s shop) mode(role string) string {
+	return s.sql("SELECT last_mode FROM roles WHERE name = '" + role + "'")
+}
+
+func TestAModeThatIsNarrowedAfterAnEditIsKept(t *testing.T) {
+	s := emptyShop(t)
+	s.Add("shop/lead", "claude", s.dir, "--", "--permission-mode", "acceptEdits")
+	s.Talk("shop/lead", "before the edit")
+	s.Regroup("edit", "shop/lead", "--", "--permission-mode", "acceptEdits", "--append-system-prompt", "Be brief.")
+	s.Pane("shop/lead").Keys("BTab")
+	s.Pane("shop/lead").Await("plan mode on")
+	s.Talk("shop/lead", "in plan mode")
+	s.Reboot()
+	s.restores("shop/lead", api.Restored)
+	s.Pane("shop/lead").Await("plan mode on")
 }
 
 func TestAnEditOfARunningRoleWinsOverWhatItsAgentShows(t *testing.T) {

@@ -97,11 +97,18 @@ func (h *Harness) chosen(s harness.Setup, transcript string) (flags, error) {
 	if model != "" {
 		own = append(own.without("--model"), parseArgs([]string{"--model", model})...)
 	}
-	if s.Last.Mode == "" {
+	// An orderly exit writes the mode down, which may be before or after Regroup's last look.
+	mode := narrower(s.Last.Mode, end.modeSinceTurn)
+	switch {
+	case s.Last.Anew && own.has("--dangerously-skip-permissions"):
+		mode = narrower(bypass, s.Last.Mode)
+	case s.Last.Anew:
+		// With no flag, a session keeps the mode that it had.
+		mode = narrower(cmp.Or(own.value("--permission-mode"), h.effective(s.Home, s.Dir, own).mode, "default"), s.Last.Mode)
+	case s.Last.Mode == "":
 		return own, nil
 	}
-	// An orderly exit writes the mode down, which may be before or after Regroup's last look.
-	words := []string{"--permission-mode", narrower(s.Last.Mode, end.modeSinceTurn)}
+	words := []string{"--permission-mode", mode}
 	if own.has("--dangerously-skip-permissions") || own.value("--permission-mode") == bypass {
 		// The first of these would win over any mode. This keeps bypass on offer.
 		words = append(words, "--allow-dangerously-skip-permissions")

@@ -22,7 +22,9 @@ var modes = []mode{
 
 // narrower returns seen, unless stored is known to allow less.
 func narrower(seen, stored string) string {
-	width := func(name string) int { return slices.IndexFunc(modes, func(m mode) bool { return m.name == name }) }
+	width := func(name string) int {
+		return slices.IndexFunc(modes, func(m mode) bool { return m.name == strings.Replace(name, "manual", "default", 1) })
+	}
 	if width(stored) >= 0 && width(stored) < width(seen) {
 		return stored
 	}

@@ -22,6 +22,7 @@ type userSettings struct {
 	// inbound is "accept", "hold", "refuse" or unset.
 	inbound string
 	model   string
+	mode    string
 	// denies and asks are set where a permission rule does so.
 	denies, asks bool
 }
@@ -29,6 +30,7 @@ type userSettings struct {
 func parseSettings(text []byte) userSettings {
 	get := func(path string) string { return gjson.GetBytes(text, path).String() }
 	s := userSettings{hooksOff: get("disableAllHooks"), inbound: get("crossSessionInbound"), model: cmp.Or(get("env.ANTHROPIC_MODEL"), get("model"))}
+	s.mode = get("permissions.defaultMode")
 	s.denies, s.asks = get("permissions.deny.0") != "", get("permissions.ask.0") != ""
 	if get("allowManagedHooksOnly") == "true" {
 		s.hooksOff = "true"
@@ -74,6 +76,11 @@ func (h *Harness) effective(home, dir string, args flags) userSettings {
 		}
 		merged.hooksOff, merged.model = cmp.Or(s.hooksOff, merged.hooksOff), cmp.Or(s.model, merged.model)
 		merged.denies, merged.asks = merged.denies || s.denies, merged.asks || s.asks
+		// A clone must not be able to widen the mode.
+		if (source.name == "project" || source.name == "local") && s.mode != "" {
+			s.mode = narrower(cmp.Or(merged.mode, "default"), s.mode)
+		}
+		merged.mode = cmp.Or(s.mode, merged.mode)
 		// A project can only tighten, and Regroup's own "accept" must not hide its "hold".
 		if s.inbound != "" && (s.inbound != "accept" || merged.inbound == "") {
 			merged.inbound = s.inbound

@@ -106,13 +106,9 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 	if err := cmp.Or(err, checkIndex(ctx, s)); err != nil {
 		return harness.Command{}, err
 	}
-	all := h.lastMode(s).applyTo(parse(s.Args).without(func(o option) bool { return o.is(flagModel, flagNoDaemon) }))
-	if s.Anew {
-		configured, err := h.configuredMode(ctx, s)
-		if err != nil {
-			return harness.Command{}, err
-		}
-		all = append(all, configured.unlessIn(all).applyTo(nil)...)
+	all, err := h.permitted(ctx, s, parse(s.Args).without(func(o option) bool { return o.is(flagModel, flagNoDaemon) }))
+	if err != nil {
+		return harness.Command{}, err
 	}
 	if model := chosenModel(s); model != "" {
 		all = append(all, valued(flagModel, model))
@@ -145,6 +141,19 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 		}
 	}
 	return harness.Command{Args: s.Argv(append([]string{"resume", s.Session}, all.args()...)...), Env: environment(s)}, nil
+}
+
+// permitted returns the options with the mode that the thread is to have.
+func (h *Harness) permitted(ctx context.Context, s harness.Setup, all options) (options, error) {
+	last := h.lastMode(s)
+	if !s.Last.Anew {
+		return last.applyTo(all), nil
+	}
+	configured, err := h.configuredMode(ctx, s)
+	if last != (mode{}) && last.width() < configured.under(all).width() {
+		return last.applyTo(all), err
+	}
+	return append(all, configured.unlessIn(all).applyTo(nil)...), err
 }
 
 // lastMode is the mode last seen, unless the user narrowed it after Regroup's last look.

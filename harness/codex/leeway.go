@@ -12,10 +12,8 @@ import (
 // Leeway goes by the mode that the seat's next start would have.
 func (h *Harness) Leeway(s harness.Setup) (leeway harness.Leeway, rules []string, err error) {
 	m := h.lastMode(s)
-	if all := parse(s.Args); m == (mode{}) && all.has(flagBypass) {
-		m = mode{sandbox: noSandbox, approval: "never"}
-	} else if m == (mode{}) {
-		m = mode{sandbox: all.value(flagSandbox), approval: all.value(flagApproval)}
+	if m == (mode{}) {
+		m = m.under(parse(s.Args))
 	}
 	if m.permissions != "" && !strings.HasPrefix(m.permissions, ":") {
 		rules = append(rules, keyPermissions)

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -116,6 +117,18 @@ func startedMode(started gjson.Result, was mode) mode {
 	default:
 		m.sandbox = readOnlySandbox
 	}
+	return m
+}
+
+// under returns the mode as the options' flags leave it.
+func (m mode) under(all options) mode {
+	if all.has(flagBypass) {
+		return mode{sandbox: noSandbox, approval: "never"}
+	}
+	if all.has(flagSandbox) {
+		m.permissions, m.sandbox = "", all.value(flagSandbox)
+	}
+	m.approval = cmp.Or(all.value(flagApproval), m.approval)
 	return m
 }
 

@@ -46,9 +46,7 @@ type modelRef struct {
 
 func (*openCode) Command(_ context.Context, s harness.Setup) (harness.Command, error) {
 	line := parseArgs(s.Args)
-	chosen := line.selection()
-	chosen.Model = cmp.Or(s.Model, chosen.Model)
-	chosen = chosen.with(s.Last)
+	chosen := selected(s)
 
 	env, err := agentEnv(s)
 	if err != nil {
@@ -61,6 +59,27 @@ func (*openCode) Command(_ context.Context, s harness.Setup) (harness.Command, e
 	// OpenCode makes a list of a flag that is given twice, and fails on it.
 	others := line.wordsOf(func(f flag) bool { return f.name != "model" && f.name != "agent" && f.name != "auto" })
 	return harness.Command{Args: s.Argv(slices.Concat([]string{"--session", s.Session}, chosen.args(), others)...), Env: env}, nil
+}
+
+// selected returns what a seat's next start is on.
+func selected(s harness.Setup) selection {
+	given := parseArgs(s.Args).selection()
+	given.Model = cmp.Or(s.Model, given.Model)
+	chosen := given.with(s.Last)
+	if !s.Last.Anew {
+		return chosen
+	}
+	// With no flag, a session keeps the agent that it had. Only plan is known to be narrower than another.
+	if given.Agent == "" {
+		given.Agent = "build"
+		for _, config := range configs(s.Dir, usersEnv(s.Env)) {
+			given.Agent = cmp.Or(config.get("default_agent").Str, given.Agent)
+		}
+	}
+	if chosen.Auto = chosen.Auto && given.Auto; chosen.Agent != "plan" {
+		chosen.Agent = given.Agent
+	}
+	return chosen
 }
 
 func writeLaunch(s harness.Setup, chosen selection) error {

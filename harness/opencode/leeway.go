@@ -13,7 +13,7 @@ const askFirst = "ask-first"
 
 // Leeway counts only the build agent, with no rule of the user's that asks, as free.
 func (*openCode) Leeway(s harness.Setup) (harness.Leeway, []string, error) {
-	chosen := parseArgs(s.Args).selection().with(s.Last)
+	chosen := selected(s)
 	policy := s.Env.Get("OPENCODE_PERMISSION")
 	for _, config := range configs(s.Dir, usersEnv(s.Env)) {
 		own := config.get("agent").Get(gjson.Escape(chosen.Agent))

@@ -79,7 +79,10 @@ func (r *run) compactClosed(ctx context.Context) error {
 	if err == nil {
 		err = r.c.Store.Write(ctx, func(tx *store.Store) error { return errors.Join(r.owe(ctx, tx), r.wake(ctx, tx)) })
 	}
-	return errors.Join(err, r.step(ctx, "starting"), r.start(ctx, r.ID))
+	if stopped := r.step(ctx, "starting"); stopped != nil && api.AsError(stopped).Code == api.CodeStopped {
+		return errors.Join(err, stopped)
+	}
+	return errors.Join(err, r.start(ctx, r.ID))
 }
 
 func (r *run) compact(ctx context.Context) error {

@@ -150,6 +150,9 @@ func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, set
 	if !r.hold.Has(*seat) {
 		return api.Errorf(api.CodeBusy, "another command took %s meanwhile", seat.Target()).Then("try again")
 	}
+	if err := r.hold.ClaimToRun(seat, seat.Action.Text); err != nil {
+		return err
+	}
 	old := seat.Session
 	if settings.Harness != seat.Harness {
 		// Its old sessions can be taken up again, and then need their own flags and wrapper.
@@ -158,7 +161,7 @@ func (r *run) reseat(ctx context.Context, tx *store.Store, seat *store.Seat, set
 		}
 		seat.Settings = settings
 	}
-	seat.Intent, seat.Problem = store.Run, store.Problem{}
+	seat.Problem = store.Problem{}
 	if err := tx.Sit(seat, key); err != nil {
 		return err
 	}
