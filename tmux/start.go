@@ -11,13 +11,15 @@ import (
 	"strings"
 )
 
+const confFile = "server.conf"
+
 //go:embed server.conf
 var serverConf []byte
 
 // Start starts the server with Regroup's config, and returns its pid. scope is
 // put before the command. The files that it writes go into dir.
 func (s Server) Start(ctx context.Context, scope []string, dir string) (int, error) {
-	conf := filepath.Join(dir, "server.conf")
+	conf := filepath.Join(dir, confFile)
 	if err := os.WriteFile(conf, serverConf, 0o600); err != nil {
 		return 0, err
 	}

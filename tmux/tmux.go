@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -54,7 +55,12 @@ func (s Server) run(ctx context.Context, commands ...Command) (string, error) {
 		}
 		args = append(args, command...)
 	}
-	return s.call(ctx, s.argv(args...))
+	// If the server has just died, new-session would start one with the user's config. Version 3.1 has no -N against that, and gets ours.
+	out, err := s.call(ctx, s.argv(append([]string{"-N"}, args...)...))
+	if err != nil && strings.Contains(err.Error(), "usage: tmux") {
+		return s.call(ctx, s.argv(append([]string{"-f", filepath.Join(filepath.Dir(s.Socket), confFile)}, args...)...))
+	}
+	return out, err
 }
 
 func (s Server) call(ctx context.Context, argv []string) (string, error) {

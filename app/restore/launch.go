@@ -112,9 +112,11 @@ func (r *run) spawn(ctx context.Context, jobs []*job) error {
 	})
 	var errs []error
 	for _, j := range started {
-		// A tmux that took the call may be slow rather than frozen, so the launch is judged by what becomes of it.
+		// A tmux that took the call may be slow rather than frozen, and one that has died can be started again,
+		// so the launch is judged by what becomes of it.
 		why := errors.Join(err, failures[j.seat.ID])
-		if j.unanswered = errors.Is(why, tmux.ErrFrozen); why != nil && !j.unanswered {
+		j.unanswered = (errors.Is(why, tmux.ErrFrozen) || errors.Is(why, tmux.ErrNoServer)) && j.tries < mostTries-1
+		if why != nil && !j.unanswered {
 			errs = append(errs, r.fail(ctx, j, api.Failed, why))
 		}
 	}

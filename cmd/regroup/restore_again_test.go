@@ -40,3 +40,24 @@ func TestAStartThatTmuxIsSlowToConfirmIsJudgedByItsAgent(t *testing.T) {
 		})
 	}
 }
+
+func TestAServerThatDiesDuringAStartIsNotReplacedByOneWithTheUsersConfig(t *testing.T) {
+	for name, lacks := range map[string]string{"3.2 or newer": "", "3.1": `case "$*" in *" -N "*) echo "usage: tmux [-2CluvV]" >&2; exit 1; esac`} {
+		t.Run(name, func(t *testing.T) {
+			s := standInShop(t, "lead")
+			s.Write(".tmux.conf", "set -g @users on\n")
+			s.Reboot()
+			s.Write("doom", "")
+			s.Write("brittle/tmux", "#!/bin/sh\n"+lacks+`
+case "$*" in *new-session*) if rm ~/doom 2>/dev/null; then
+	pid=$(/usr/bin/tmux -S "$3" display-message -p '#{pid}'); kill -KILL $pid; while [ -e /proc/$pid ]; do sleep 0.01; done
+fi; esac
+exec /usr/bin/tmux "$@"
+`)
+			s.Says(s.Run("PATH="+s.Path("brittle")+":"+s.Bin+":/usr/bin", "regroup", "restore"), "restored")
+			options := s.tmux("show-options", "-g") + s.tmux("show-options", "-gw")
+			s.Want(!harnesstest.Exists(s.Path("doom")) && !strings.Contains(options, "@users"), "the server was not killed, or has the user's options")
+			s.Says(options, "remain-on-exit on")
+		})
+	}
+}
