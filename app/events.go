@@ -70,6 +70,7 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 		}
 		if counts = !seat.Launch.Astray && (e.Session == seat.Session.Key || e.Session == ""); counts {
 			p.apply(seat)
+			c.noteSurroundings(seat, e.Dir, e.Choices)
 			e.note(seat)
 			// A hook may run before the turn's end is recorded. The look that then finds it idle moves the mark.
 			if e.Kind == harness.TurnEnded && p.history.CutOff {
@@ -82,7 +83,6 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 }
 
 func (e Event) note(seat *store.Seat) {
-	noteSurroundings(seat, e.Dir, e.Choices)
 	switch e.Kind {
 	case harness.Prompted:
 		seat.Launch.State, seat.Launch.Quit, seat.Session.CutOff = string(harness.Working), 0, false

@@ -95,7 +95,7 @@ func (c *Core) difference(v *View, s *Seen) func(*store.Store, *store.Seat) erro
 			seat.Launch.Quit = 0
 		}
 		progress.apply(seat)
-		noteSurroundings(seat, live.Dir, live.Choices)
+		c.noteSurroundings(seat, live.Dir, live.Choices)
 	}
 	trial := s.Seat
 	apply(&trial)
@@ -142,12 +142,12 @@ func shown(tx *store.Store, seat *store.Seat, key string) error {
 }
 
 // noteSurroundings keeps what the user chose inside the agent, and the worktree that it has moved into.
-func noteSurroundings(seat *store.Seat, dir string, choices harness.Choices) {
+func (c *Core) noteSurroundings(seat *store.Seat, dir string, choices harness.Choices) {
 	if choices.Model != "" && !seat.Launch.ModelEdited {
 		seat.LastModel = choices.Model
 	}
-	if choices.Mode != "" {
-		seat.NoteMode(choices.Mode)
+	if h := c.Harnesses.Get(seat.Harness); choices.Mode != "" && h != nil {
+		seat.NoteMode(choices.Mode, h.Narrower)
 	}
 	if dir == "" || dir == seat.WorkDir() || seat.Moved() || !host.IsDir(dir) || host.SameFile(dir, seat.WorkDir()) {
 		return

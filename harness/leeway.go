@@ -15,11 +15,15 @@ const (
 	Free
 )
 
-// Permissions lets a role change its harness and gain no rights by that.
+// Permissions lets a role change its harness or its arguments, and gain no rights that it was not given.
 type Permissions interface {
 	// Leeway says how much a seat's agent may do unasked. It also names the seat's rules,
 	// such as a forbidden tool, that the scale cannot express.
 	Leeway(s Setup) (leeway Leeway, rules []string, err error)
 	// Within returns the arguments that keep an agent to that leeway or less. Free needs none.
 	Within(leeway Leeway) []string
+	// SetsMode reports whether the arguments have a say in Choices.Mode.
+	SetsMode(args []string) bool
+	// Narrower reports whether one Choices.Mode allows less than another.
+	Narrower(mode, than string) bool
 }

@@ -72,7 +72,7 @@ type Settings struct {
 }
 
 // ModeAnew begins the LastMode from an edit of the arguments until an agent that has them shows its mode.
-// What follows it was chosen after the edit, in the agent that ran then.
+// What follows it is a narrower one that was chosen after the edit, in the agent that ran then.
 const ModeAnew = "(anew)"
 
 // Problem is a cause and the next step.
@@ -168,21 +168,23 @@ func (s *Seat) SetModel(model string) {
 	s.Model, s.LastModel, s.Launch.ModelEdited = model, "", true
 }
 
-// SetArgs is SetModel for the arguments, which may hold both a model and a mode.
-func (s *Seat) SetArgs(args []string) {
-	s.SetModel(s.Model)
-	s.Launch.ModeAtEdit = cmp.Or(strings.TrimPrefix(s.LastMode, ModeAnew), s.Launch.ModeAtEdit)
-	s.Args, s.LastMode, s.Launch.ModeEdited = args, ModeAnew, true
+// SetArgs is SetModel for the arguments, which may hold a model. setsMode says which arguments have a say in the mode.
+func (s *Seat) SetArgs(args []string, setsMode func([]string) bool) {
+	if s.SetModel(s.Model); setsMode(s.Args) || setsMode(args) {
+		s.Launch.ModeAtEdit = cmp.Or(strings.TrimPrefix(s.LastMode, ModeAnew), s.Launch.ModeAtEdit)
+		s.LastMode, s.Launch.ModeEdited = ModeAnew, true
+	}
+	s.Args = args
 }
 
-// NoteMode takes in the mode that the seat's agent shows.
-func (s *Seat) NoteMode(mode string) {
+// NoteMode takes in the mode that the seat's agent shows. After an edit only a step to a narrower one counts.
+func (s *Seat) NoteMode(mode string, narrower func(mode, than string) bool) {
 	if !s.Launch.ModeEdited {
 		s.LastMode = mode
-	} else if s.Launch.ModeAtEdit = cmp.Or(s.Launch.ModeAtEdit, mode); mode == s.Launch.ModeAtEdit {
-		s.LastMode = ModeAnew
-	} else {
-		s.LastMode = ModeAnew + mode
+		return
+	}
+	if s.LastMode, s.Launch.ModeAtEdit = ModeAnew, cmp.Or(s.Launch.ModeAtEdit, mode); narrower(mode, s.Launch.ModeAtEdit) {
+		s.LastMode += mode
 	}
 }
 

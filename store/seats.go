@@ -126,7 +126,9 @@ func (s *Store) Sit(seat *Seat, key string) error {
 	if err := s.db.Raw("SELECT ifnull(max(turn), 0) + 1 FROM sessions WHERE role_id = ?", seat.ID).Row().Scan(&session.Turn); err != nil {
 		return err
 	}
-	if err := s.db.Save(&session).Error; err != nil {
+	// From now on it runs with this seat's settings.
+	forget := s.db.Exec("DELETE FROM former_seats WHERE key = ? AND harness = ?", key, seat.Harness)
+	if err := errors.Join(forget.Error, s.db.Save(&session).Error); err != nil {
 		return err
 	}
 	seat.Session, seat.SessionRow = session, session.ID

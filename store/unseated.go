@@ -100,7 +100,7 @@ func (s *Store) KeepFormer(ctx context.Context, seat Seat) error {
 		origin, err := tx.Origin(seat.ID)
 		sessions, failed := tx.Sessions(seat.ID)
 		errs := []error{err, failed}
-		for i, session := range sessions {
+		for _, session := range sessions {
 			if session.Harness != seat.Harness {
 				continue
 			}
@@ -108,7 +108,8 @@ func (s *Store) KeepFormer(ctx context.Context, seat Seat) error {
 			if former.Settings.Dir = session.Dir; session.Worktree != "" {
 				former.Settings.Dir = session.Worktree
 			}
-			errs = append(errs, tx.db.Clauses(clause.OnConflict{UpdateAll: i == 0, DoNothing: i > 0}).Create(&former).Error)
+			current := session.ID == seat.SessionRow
+			errs = append(errs, tx.db.Clauses(clause.OnConflict{UpdateAll: current, DoNothing: !current}).Create(&former).Error)
 		}
 		return errors.Join(errs...)
 	})

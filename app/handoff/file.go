@@ -78,7 +78,7 @@ func SyncFile(ctx context.Context, c *app.Core, seat store.Seat) error {
 	case now == synced || doc.Empty() && h.Version == 0:
 		return nil
 	case doc.String() == h.Markdown:
-	case now.Sum != synced.Sum && h.Version != 0 && checkedOut(ctx, c, seat, path, doc.String()):
+	case now.Sum != synced.Sum && checkedOut(ctx, c, seat, path, doc.String()):
 	case now.Sum != synced.Sum && !doc.Empty():
 		h, err = add(ctx, c.Store, seat, filepath.Base(path), look(ctx, c, seat, store.Handoff{}, hookPatience/2)(), true, func(old *markdown.Doc) error {
 			*old = doc

@@ -128,7 +128,7 @@ func (s choice) launchSettings(ctx context.Context, c *app.Core, role store.Seat
 		return s.place.Settings
 	case role.ID != 0 && role.ID == s.place.ID && role.Harness == s.Harness:
 		// One of the role's own earlier sessions follows the role if its folder is gone.
-		if settings = role.Settings; host.IsDir(s.place.row.Dir) {
+		if settings.Dir, settings.Repo, settings.Branch = role.Dir, role.Repo, role.Branch; host.IsDir(s.place.row.Dir) {
 			settings.Dir = s.place.row.Dir
 		}
 	case settings.Harness != "":

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -21,6 +22,9 @@ func Edit(ctx context.Context, c *app.Core, e api.Edit, base string) error {
 	ofTeam := e.AutoRestore != nil || e.ResumeAfterLimit != nil
 	ofRole := e != api.Edit{Target: e.Target, AutoRestore: e.AutoRestore, ResumeAfterLimit: e.ResumeAfterLimit}
 	switch team, role := app.Split(e.Target); {
+	case role == "" && strings.Contains(e.Target, "/"):
+		_, err := c.Seat(e.Target)
+		return err
 	case !ofTeam && !ofRole:
 		return api.Errorf(api.CodeUsage, "there is nothing to change").Then("see: regroup edit --help")
 	case role == "" && ofRole:
@@ -97,19 +101,23 @@ func editPlace(c *app.Core, seat *store.Seat, e api.Edit, base string) error {
 }
 
 func editLaunch(c *app.Core, seat *store.Seat, e api.Edit, env, login harness.Env) error {
+	h, err := c.Harness(seat.Harness)
+	if err != nil {
+		return err
+	}
 	seat.Problem = store.Problem{}
 	if e.Model != nil {
 		seat.SetModel(*e.Model)
 	}
 	if e.Args != nil {
-		seat.SetArgs(*e.Args)
+		seat.SetArgs(*e.Args, h.SetsMode)
 	}
 	set((*[]string)(&seat.Wrapper), e.Wrapper)
 	if err := checkWords(c, seat.Settings); err != nil {
 		return err
 	}
 	if e.Environment {
-		app.Record(&seat.Settings, c.Harnesses.Get(seat.Harness), env, login)
+		app.Record(&seat.Settings, h, env, login)
 	}
 	if e.Wrapper != nil {
 		if _, problem := c.Program(seat.Settings, login); problem != nil {
@@ -125,9 +133,9 @@ func setModel(seat *store.Seat, model string) {
 	}
 }
 
-func setArgs(seat *store.Seat, args []string) {
+func setArgs(seat *store.Seat, h harness.Harness, args []string) {
 	if !slices.Equal(args, seat.Args) {
-		seat.SetArgs(args)
+		seat.SetArgs(args, h.SetsMode)
 	}
 }
 

@@ -2,6 +2,7 @@ package teams
 
 import (
 	"context"
+	"strings"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -14,11 +15,11 @@ func Rename(ctx context.Context, c *app.Core, request api.Rename) (api.None, err
 	if err := c.UserOnly("rename a role or a team"); err != nil {
 		return api.None{}, err
 	}
-	team, role := app.Split(request.From)
+	team, _ := app.Split(request.From)
 	if team == api.Unseated {
 		return api.None{}, api.Errorf(api.CodeInvalid, "agents that were started by hand have no name to change").Then("give one a role with: regroup adopt TEAM/ROLE --session ID")
 	}
-	if role == "" {
+	if !strings.Contains(request.From, "/") {
 		return api.None{}, renameTeam(ctx, c, team, request.To)
 	}
 	return api.None{}, renameRole(ctx, c, request.From, request.To)

@@ -34,7 +34,7 @@ func Up(ctx context.Context, c *app.Core, request api.TeamFile, progress func(re
 	settings, err := file.settle(ctx, c, &made)
 	if err == nil {
 		err = c.Store.Write(ctx, func(tx *store.Store) (err error) {
-			seats, err = file.save(ctx, tx, settings)
+			seats, err = file.save(ctx, c, tx, settings)
 			return err
 		})
 	}
@@ -88,7 +88,7 @@ func blame(role fileRole, s store.Settings, code api.Code) string {
 	return "harness"
 }
 
-func (s source) save(ctx context.Context, tx *store.Store, settings []store.Settings) ([]store.Seat, error) {
+func (s source) save(ctx context.Context, c *app.Core, tx *store.Store, settings []store.Settings) ([]store.Seat, error) {
 	seats := make([]store.Seat, len(s.Roles))
 	for i, role := range s.Roles {
 		seat, err := tx.SeatNamed(s.Team, role.Name)
@@ -96,7 +96,7 @@ func (s source) save(ctx context.Context, tx *store.Store, settings []store.Sett
 			seat, err = fill(ctx, tx, s.Team, store.Role{Name: role.Name, Intent: store.Run, Settings: settings[i]}, "")
 		}
 		if err == nil {
-			seats[i], err = tx.Change(ctx, seat.ID, func(_ *store.Store, seat *store.Seat) error { return role.update(seat, settings[i]) })
+			seats[i], err = tx.Change(ctx, seat.ID, func(_ *store.Store, seat *store.Seat) error { return role.update(c, seat, settings[i]) })
 		}
 		if err != nil {
 			return nil, s.at(i, "harness", err)
@@ -121,14 +121,14 @@ func (s source) save(ctx context.Context, tx *store.Store, settings []store.Sett
 }
 
 // update leaves a seat on its account unless the file names a home: the caller's shell may be set up for another.
-func (r fileRole) update(seat *store.Seat, s store.Settings) error {
+func (r fileRole) update(c *app.Core, seat *store.Seat, s store.Settings) error {
 	if seat.Harness != s.Harness {
 		return api.Errorf(api.CodeInvalid, "%s has a %s session, which %s cannot open", seat.Target(), seat.Harness, s.Harness).
 			Then("hand its work over first: regroup rotate %s --harness %s", seat.Target(), s.Harness)
 	}
 	seat.Duty, seat.ReportsTo, seat.HandoffFile, seat.Wrapper = r.Duty, 0, cmp.Or(r.Handoff, seat.HandoffFile), s.Wrapper
 	setModel(seat, s.Model)
-	setArgs(seat, s.Args)
+	setArgs(seat, c.Harnesses.Get(s.Harness), s.Args)
 	if s.Dir != seat.Dir {
 		setDir(seat, s.Dir)
 	}

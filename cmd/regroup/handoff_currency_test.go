@@ -40,6 +40,11 @@ func TestAnOldHandoffFileThatGitPutsBackIsNoEdit(t *testing.T) {
 	l.Write("shop/PLAN.md", second)
 	l.turn("shop/api", "Note it again.", ht.Reply{Tool: "write_handoff", Input: `{"breakpoint":"TestRound."}`})
 	l.Says(l.show("shop/api").Markdown, "The second day's plan.")
+
+	l.Regroup("rotate", "shop/api", "--fresh")
+	l.git("git checkout -q PLAN.md")
+	l.turn("shop/api", "Begin anew.", ht.Reply{Tool: "write_handoff", Input: `{"breakpoint":"TestFresh."}`})
+	l.says("the next task's handoff", l.show("shop/api").Markdown, "TestFresh.", "!day's plan")
 }
 
 func TestAStopEndsAnActionThatIsUnderWay(t *testing.T) {

@@ -40,6 +40,16 @@ func (s shop) mode(role string) string {
 	return s.sql("SELECT last_mode FROM roles WHERE name = '" + role + "'")
 }
 
+func TestAnEditOfOtherArgumentsLeavesTheModeAlone(t *testing.T) {
+	s := emptyShop(t)
+	s.Write("shop/.claude/settings.local.json", `{"permissions":{"defaultMode":"acceptEdits"}}`)
+	s.Add("shop/lead", "claude", s.dir)
+	s.Talk("shop/lead", "before the edit")
+	s.Regroup("edit", "shop/lead", "--", "--append-system-prompt", "Be brief.")
+	s.Regroup("restart", "shop/lead")
+	s.Pane("shop/lead").Await("accept edits on")
+}
+
 func TestAModeThatIsNarrowedAfterAnEditIsKept(t *testing.T) {
 	s := emptyShop(t)
 	s.Add("shop/lead", "claude", s.dir, "--", "--permission-mode", "acceptEdits")

@@ -16,6 +16,8 @@ func TestATargetWithAnEmptyRoleIsNotTheWholeTeam(t *testing.T) {
 	for _, command := range []string{"remove", "release", "stop", "restart"} {
 		s.Says(s.Refused(2, command, "shop/"), "names no role")
 	}
+	s.Says(s.Refused(2, "rename", "shop/", "backend"), "names no role")
+	s.Says(s.Refused(2, "edit", "shop/", "--restore", "auto"), "names no role")
 	s.Want(s.isState("shop/lead", api.Idle).PID == before, "its agent was ended")
 }
 
@@ -32,6 +34,13 @@ func TestAnEarlierSessionKeepsItsFlagsWhenItsRoleIsFilledAgain(t *testing.T) {
 	for _, session := range listed {
 		s.Want(strings.Contains(session.Resume, sessions[session.Session]), "the session in %s: %s", sessions[session.Session], session.Resume)
 	}
+
+	oldest := listed[len(listed)-1].Session
+	s.Regroup("adopt", "shop/lead", "--session", oldest)
+	s.Says(strings.Join(s.Role("shop/lead").Args, " "), sessions[oldest])
+	s.Regroup("edit", "shop/lead", "--", "--permission-mode", "default")
+	s.Regroup("release", "shop/lead")
+	s.Says(harnesstest.JSON[api.Sessions](s.Machine, "sessions", oldest).Sessions[0].Resume, "--permission-mode default")
 }
 
 func TestANewRoleDoesNotShareTheWorktreeOfARenamedOne(t *testing.T) {

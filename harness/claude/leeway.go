@@ -46,3 +46,11 @@ func (*Harness) Within(leeway harness.Leeway) []string {
 	}
 	return []string{"--permission-mode", "manual"}
 }
+
+// SetsMode implements harness.Permissions.
+func (*Harness) SetsMode(args []string) bool {
+	return parseArgs(args).has("--permission-mode", "--dangerously-skip-permissions", "--settings")
+}
+
+// Narrower implements harness.Permissions.
+func (*Harness) Narrower(mode, than string) bool { return narrower(than, mode) != than }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"regroup/harness"
@@ -12,8 +13,8 @@ import (
 // Leeway goes by the mode that the seat's next start would have.
 func (h *Harness) Leeway(s harness.Setup) (leeway harness.Leeway, rules []string, err error) {
 	m := h.lastMode(s)
-	if m == (mode{}) {
-		m = m.under(parse(s.Args))
+	if given := (mode{}).under(parse(s.Args)); m == (mode{}) || s.Last.Anew && given.width() <= m.width() {
+		m = given
 	}
 	if m.permissions != "" && !strings.HasPrefix(m.permissions, ":") {
 		rules = append(rules, keyPermissions)
@@ -50,4 +51,16 @@ func (*Harness) Within(leeway harness.Leeway) []string {
 		m.sandbox = workspaceSandbox
 	}
 	return m.applyTo(nil).args()
+}
+
+// SetsMode implements harness.Permissions.
+func (*Harness) SetsMode(args []string) bool {
+	return slices.ContainsFunc(parse(args), func(o option) bool {
+		return o.is(flagSandbox, flagApproval, flagBypass, flagReview, flagProfile) || o.sets(keySandbox, keyPermissions, keyApproval, keyReviewer, keyEffort)
+	})
+}
+
+// Narrower implements harness.Permissions.
+func (*Harness) Narrower(mode, than string) bool {
+	return parseMode(mode).width() < parseMode(than).width()
 }

@@ -69,7 +69,7 @@ func selected(s harness.Setup) selection {
 	if !s.Last.Anew {
 		return chosen
 	}
-	// With no flag, a session keeps the agent that it had. Only plan is known to be narrower than another.
+	// With no flag, a session keeps the agent that it had.
 	if given.Agent == "" {
 		given.Agent = "build"
 		for _, config := range configs(s.Dir, usersEnv(s.Env)) {

@@ -36,6 +36,17 @@ func (*openCode) Within(leeway harness.Leeway) []string {
 	return []string{"--agent", askFirst}
 }
 
+func (*openCode) SetsMode(args []string) bool {
+	given := parseArgs(args).selection()
+	return given.Agent != "" || given.Auto
+}
+
+// Narrower knows only plan to be narrower than another agent.
+func (*openCode) Narrower(mode, than string) bool {
+	now, was := selection{}.with(harness.Choices{Mode: mode}), selection{}.with(harness.Choices{Mode: than})
+	return now.Agent == "plan" && was.Agent != "plan" || was.Auto && !now.Auto
+}
+
 // askingAgent defines askFirst. An agent's rules win over the general ones, so it repeats what those forbid.
 func askingAgent(s harness.Setup) string {
 	const ask, allow, deny = `"ask"`, `"allow"`, `"deny"`
