@@ -23,8 +23,12 @@ func (c *Core) LockWatcher(ctx context.Context) (unlock func(), err error) {
 
 // watchedElsewhere reports whether the watcher runs among other processes than this one can see.
 func watchedElsewhere(paths host.Paths) bool {
-	boot, _ := os.ReadFile(watcherLock(paths))
-	return len(boot) > 0 && string(boot) != host.Boot() && host.Locked(watcherLock(paths))
+	foreign := func() bool {
+		boot, _ := os.ReadFile(watcherLock(paths))
+		return len(boot) > 0 && string(boot) != host.Boot()
+	}
+	// Read again, since the first watcher of this boot may have begun in between.
+	return foreign() && host.Locked(watcherLock(paths)) && foreign()
 }
 
 // errBlind keeps a command that would take every agent for dead from storing that.
