@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"sort"
 )
 
@@ -92,6 +93,10 @@ func (s *Store) ChangeMany(ctx context.Context, roleIDs []int64, do func(Changer
 
 func (s *Store) save(before, seat *Seat) error {
 	errs := []error{s.update("roles", before.ID, before.columns(), seat.columns())}
+	// What was kept of a session's earlier settings must not bring back a flag that an edit takes away.
+	if seat.Session.ID == before.Session.ID && (!slices.Equal(seat.Args, before.Args) || !slices.Equal(seat.Wrapper, before.Wrapper)) {
+		errs = append(errs, s.db.Exec("DELETE FROM former_seats WHERE key = ? AND harness = ?", seat.Session.Key, seat.Session.Harness).Error)
+	}
 	switch {
 	case seat.Session.ID == 0:
 	// Sit gives a new turn, and has written the row since it was read.
@@ -126,9 +131,7 @@ func (s *Store) Sit(seat *Seat, key string) error {
 	if err := s.db.Raw("SELECT ifnull(max(turn), 0) + 1 FROM sessions WHERE role_id = ?", seat.ID).Row().Scan(&session.Turn); err != nil {
 		return err
 	}
-	// From now on it runs with this seat's settings.
-	forget := s.db.Exec("DELETE FROM former_seats WHERE key = ? AND harness = ?", key, seat.Harness)
-	if err := errors.Join(forget.Error, s.db.Save(&session).Error); err != nil {
+	if err := s.db.Save(&session).Error; err != nil {
 		return err
 	}
 	seat.Session, seat.SessionRow = session, session.ID

@@ -51,6 +51,7 @@ func TestEachCauseOfAFailedRestoreHasItsButton(t *testing.T) {
 	s.Tap("Dismiss")
 	s.Gone("two-claude")
 
+	s.See("2 roles went down with the machine")
 	s.Tap("Restore")
 	s.See("2 roles did not start", "Its worktree is gone", "Its session lacks its last turns")
 	s.Tap("Close", "Make the worktree again")

@@ -32,8 +32,10 @@ func raceFlags(root, out string, p Program) ([]string, error) {
 		errors.Join(os.MkdirAll(raceFolder(root), 0o755), os.WriteFile(file, overlay, 0o644))
 }
 
-// systrayOwn is systray's race with itself: it counts the menu's revisions under one lock, and reads the count under another.
-var systrayOwn = regexp.MustCompile(`(?s)(:\n  fyne\.io/systray\.(refresh|\(\*tray\)\.GetLayout)\(\)\n.*){2}`)
+// systrayOwn matches systray's races with itself: it counts the menu's revisions under one lock and reads
+// the count under another, and it replaces the icon while godbus encodes that for a reply.
+var systrayOwn = regexp.MustCompile(`(?s)(:\n  fyne\.io/systray\.(refresh|\(\*tray\)\.GetLayout)\(\)\n.*){2}|` +
+	`\(\*encoder\)\.encode.*systray\.SetIcon|systray\.SetIcon.*\(\*encoder\)\.encode`)
 
 // races returns the reports that the programs have left, and removes them.
 func races(root string) (err error) {
