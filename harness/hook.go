@@ -41,4 +41,6 @@ type Event struct {
 	Window int
 	// Background describes the jobs that run on after a TurnEnded.
 	Background []string
+	// Unread is what hooks added to the prompt before a Prompted, if the user took that prompt back.
+	Unread string `json:"-"`
 }

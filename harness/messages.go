@@ -40,6 +40,11 @@ const (
 	// Arrived: its key is in a delivery or a hook's text in the conversation,
 	// and that is safe on disk. A reply or a tool's output that quotes it does not count.
 	Arrived
+	// Unanswered: stored as if it had arrived, but behind a prompt that has no reply yet. The running
+	// agent may take both out of its conversation, and leave no trace of that until its next turn.
+	Unanswered
+	// TakenBack: it was Unanswered, and the conversation went on without it.
+	TakenBack
 )
 
 // Compactor shortens a session on request.

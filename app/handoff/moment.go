@@ -140,7 +140,9 @@ func Hook(ctx context.Context, c *app.Core, seat store.Seat, e harness.Event, ro
 	// At a start it waits for the first prompt, when git may have more to say.
 	speaks := e.TakesText && e.Kind != harness.Resumed
 	var due store.Recall
+	var was Moment
 	r, err := c.Store.ChangeRecall(ctx, seat.SessionRow, func(r *store.Recall) {
+		was = Moment(r.Owed)
 		noteLaunch(r, seat, info, post.Describe())
 		noteEvent(r, seat, e)
 		if due = *r; speaks {
@@ -153,7 +155,8 @@ func Hook(ctx context.Context, c *app.Core, seat store.Seat, e harness.Event, ro
 		// A full disk must not cost the agent its briefing.
 		c.Log.Warn("note a briefing", "err", err)
 	}
-	if e.Kind == harness.TurnEnded && r.Wake != 0 && r.Owed == "" {
+	// A compaction can be a turn of its own, whose end is told after the wake that follows it.
+	if e.Kind == harness.TurnEnded && r.Wake != 0 && r.Owed == "" && was != Compact {
 		return "", Unwake(ctx, c.Store, seat.SessionRow)
 	}
 	owed := Moment(due.Owed)
@@ -187,6 +190,13 @@ func noteEvent(r *store.Recall, seat store.Seat, e harness.Event) {
 		// The first prompt clears CutOff, and it may be the user's.
 		if seat.Session.CutOff {
 			Owe(r, cutOff)
+		}
+	case harness.Prompted:
+		if e.Unread != "" {
+			r.GivenIn = 0
+		}
+		if strings.Contains(e.Unread, assets.PostChanged) {
+			r.Told = ""
 		}
 	case harness.Cleared:
 		Owe(r, cleared)

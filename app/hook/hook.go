@@ -52,8 +52,8 @@ func Run(ctx context.Context, paths host.Paths, harnesses harness.Set, name stri
 	room := h.Info().ContextLimit
 	if err != nil {
 		err = errors.Join(err, app.Leave(paths, event))
-		// A locked database or a full disk must not cost an agent its boundaries after a compaction.
-		if seat, counts := c.Concerned(event); counts && parsed.Kind == harness.Compacted && parsed.TakesText {
+		// A locked database or a full disk must not cost an agent its briefing.
+		if seat, counts := c.Concerned(event); counts && parsed.TakesText && (parsed.Kind == harness.Compacted || parsed.Kind == harness.Prompted) {
 			briefing, _ := handoffText(ctx, c, seat, parsed, room)
 			_, _ = out.Write(h.HookReply(parsed, briefing))
 		}

@@ -166,7 +166,7 @@ func (r *route) follow(ctx context.Context, s *app.Seen, t *trail) (time.Duratio
 	if !s.Alive {
 		return r.pause, Recall(ctx, r.c, s.Seat, func() harness.Env { return r.c.Login(ctx) })
 	}
-	where, err := t.find(ctx)
+	where, err := t.find(ctx, true)
 	switch {
 	case err != nil:
 		return 0, err
@@ -177,7 +177,17 @@ func (r *route) follow(ctx context.Context, s *app.Seen, t *trail) (time.Duratio
 			return r.pause, err
 		}
 		return time.Millisecond, t.requeue(ctx)
-	case where == harness.Absent && (t.orphaned() || !t.Taken) && s.State == api.Idle && time.Since(r.since) > lostAfter:
+	case where == harness.TakenBack:
+		return time.Millisecond, t.requeue(ctx)
+	case s.State != api.Idle || time.Since(r.since) <= lostAfter:
+	case where == harness.Absent && (t.orphaned() || !t.Taken):
+		return time.Millisecond, t.requeue(ctx)
+	case where == harness.Unanswered:
+		// An idle agent has taken it back, but its next start would have it. So it stays until it holds up a turn.
+		backlogs, err := r.c.Store.Backlogs(s.ID)
+		if len(backlogs) == 0 || backlogs[0].Waking == 0 || s.Team.Paused {
+			return r.pause, err
+		}
 		return time.Millisecond, t.requeue(ctx)
 	}
 	return r.pause, nil

@@ -147,7 +147,8 @@ func (t *trail) orphaned() bool {
 }
 
 // find looks for the parcel in the harness's records, and marks its messages delivered if it has arrived.
-func (t *trail) find(ctx context.Context) (harness.Receipt, error) {
+// With running unset, its agent is known to have ended.
+func (t *trail) find(ctx context.Context, running bool) (harness.Receipt, error) {
 	found, err := t.h.Receipts(ctx, app.Ref(t.seat.Session), t.Mark, []string{t.Key})
 	// An agent that changes session takes along what it had not read yet.
 	if err == nil && found[0] == harness.Absent && t.LaunchID == t.now.Launch.ID && t.orphaned() {
@@ -155,6 +156,10 @@ func (t *trail) find(ctx context.Context) (harness.Receipt, error) {
 	}
 	if err != nil {
 		return harness.Absent, err
+	}
+	// Whoever opens the session next reads all that is stored.
+	if found[0] == harness.Unanswered && (!running || t.LaunchID != t.now.Launch.ID) {
+		found[0] = harness.Arrived
 	}
 	if found[0] == harness.Arrived {
 		err = t.c.Store.Unpack(ctx, t.Parcel, string(api.MessageDelivered))
@@ -187,14 +192,14 @@ func Recall(ctx context.Context, c *app.Core, seat store.Seat, login func() harn
 	if t == nil || err != nil {
 		return err
 	}
-	if where, err := t.find(ctx); err != nil || where == harness.Arrived {
+	if where, err := t.find(ctx, false); err != nil || where == harness.Arrived {
 		return err
 	}
 	// Absent is asked about too: the harness may keep its queue where Receipts cannot see it.
 	if _, err := t.withdraw(ctx, login()); err != nil {
 		return err
 	}
-	if where, err := t.find(ctx); err != nil || where != harness.Absent {
+	if where, err := t.find(ctx, false); err != nil || where != harness.Absent && where != harness.TakenBack {
 		return err
 	}
 	return t.requeue(ctx)

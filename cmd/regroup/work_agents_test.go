@@ -158,7 +158,6 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			pane.Submit(" and the rest @@hold@@")
 			request = d.Heard("just so you know")
 			d.Want(request.Has("half a thought and the rest"), "the note started a turn of its own")
-			d.awaitDelivery(ids[1])
 
 			d.AwaitState("shop/dev", api.Working)
 			ids = append(ids, d.send("dev", "while you work"), d.send("dev", strings.Repeat("многословно ", 2800)+"and one more"))
@@ -190,16 +189,17 @@ func TestAMessageTouchesNoDraftDialogOrTurn(t *testing.T) {
 			d.Wait("the hand-over", func() bool {
 				return d.state(ids[5]) == api.MessageDelivered || d.Run("sqlite3", "-cmd", ".timeout 9000", d.Data("regroup.db"), "SELECT taken FROM parcels") == "1\n"
 			})
-			d.Wait("the turn to end", func() bool {
-				if d.everHeard("behind the turn") || d.Role("shop/dev").State != api.Working {
-					return true
-				}
+			// A second Esc would reach Claude Code's next turn. OpenCode asks for one.
+			pane.Await("interrupt")
+			pane.Keys("Escape")
+			if rig.Name == "opencode" {
+				pane.Await("esc again to interrupt")
 				pane.Keys("Escape")
-				return false
-			})
+			}
+			d.Wait("the turn to end", func() bool { return d.everHeard("behind the turn") || d.Role("shop/dev").State != api.Working })
 			d.Model.Script(nil)
 			d.AwaitState("shop/dev", api.Idle)
-			pane.Say("something else")
+			d.Talk("shop/dev", "something else")
 			d.awaitDelivery(ids[5])
 			d.Heard("behind the turn")
 			d.AwaitState("shop/dev", api.Idle)

@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"strings"
 	"sync"
 	"time"
 
 	"regroup/harness"
-	"regroup/harness/jsonl"
 )
 
 // Deliver implements harness.Courier, through the agent's inbox socket. Nothing is ever sent back.
@@ -96,38 +94,6 @@ func (p *pacer) admit(e entry, inTurn bool, now time.Time) bool {
 	}
 	inbox.full, inbox.sent = inbox.full.Add(refill), inbox.sent+1
 	return true
-}
-
-// Receipts implements harness.Courier. The inbox's queue dies with the agent, so nothing is ever Waiting.
-func (h *Harness) Receipts(ctx context.Context, ref harness.Ref, since string, keys []string) ([]harness.Receipt, error) {
-	receipts := make([]harness.Receipt, len(keys))
-	file, err := h.open(ref)
-	if file == nil {
-		return receipts, err
-	}
-	defer file.Close()
-	from, _, err := file.Find(since)
-	if err != nil {
-		return nil, err
-	}
-	arrived := 0
-	if _, err := file.Forward(from, func(l jsonl.Line) bool {
-		if r := parse(l); r.kind == delivery || r.kind == hookText {
-			for i, key := range keys {
-				if receipts[i] != harness.Arrived && strings.Contains(r.content.Raw, key) {
-					receipts[i] = harness.Arrived
-					arrived++
-				}
-			}
-		}
-		return arrived < len(keys) && ctx.Err() == nil
-	}); err != nil {
-		return nil, err
-	}
-	if err = ctx.Err(); err == nil && arrived > 0 {
-		err = file.Sync()
-	}
-	return receipts, err
 }
 
 // Withdraw implements harness.Courier. Claude Code has no way to take a message back.

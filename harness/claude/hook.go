@@ -45,7 +45,7 @@ func (h *Harness) ParseHook(ps harness.Processes, self int, env harness.Env, inp
 			e.Kind = harness.Compacted
 		}
 	case "UserPromptSubmit":
-		e.Kind, e.TakesText = harness.Prompted, true
+		e.Kind, e.TakesText, e.Unread = harness.Prompted, true, unread(in.Get("transcript_path").Str)
 	case "Stop", "StopFailure":
 		e.Kind, e.Background = harness.TurnEnded, background(in.Get("background_tasks"))
 	case "PreCompact":

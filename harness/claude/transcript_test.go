@@ -210,6 +210,33 @@ func TestOnlyADeliveryIsAReceipt(t *testing.T) {
 	}
 }
 
+func TestAMessageBehindAnUnansweredPromptHasNotArrivedYet(t *testing.T) {
+	under := func(parent, line string) string { return `{"parentUuid":` + parent + "," + line[1:] }
+	note := under(`"p"`, step("attachment", `"attachment":{"type":"hook_additional_context","content":["key"]}`))
+	stopped := under(`"n"`, plain("[Request interrupted by user]"))
+	compacted := under("null", step("system", `"subtype":"compact_boundary","logicalParentUuid":"n"`))
+	for _, parent := range []string{`"earlier"`, "null"} {
+		asked, again := under(parent, typed("a typo")), under(parent, typed("reworded"))
+		for name, tt := range map[string]struct {
+			lines []string
+			want  harness.Receipt
+		}{
+			"no reply yet":             {[]string{asked, note}, harness.Unanswered},
+			"answered":                 {[]string{asked, note, under(`"n"`, answered("ok")), again}, harness.Arrived},
+			"interrupted":              {[]string{asked, note, stopped}, harness.Arrived},
+			"compacted":                {[]string{asked, note, compacted}, harness.Arrived},
+			"taken back":               {[]string{asked, note, again, answered("ok")}, harness.TakenBack},
+			"taken back past an Esc":   {[]string{asked, stopped, sent("key"), again, answered("ok")}, harness.TakenBack},
+			"after the prompt's reply": {[]string{asked, answered("ok"), sent("key")}, harness.Arrived},
+		} {
+			ref, _ := transcript(t, tt.lines...)
+			if got, err := New().Receipts(t.Context(), ref, "", []string{"key"}); err != nil || got[0] != tt.want {
+				t.Errorf("%s, under %s: got %v, %v", name, parent, got, err)
+			}
+		}
+	}
+}
+
 // Wherever a power cut ends the file, the vault brings back each turn that it had, and a reader gets each once.
 func TestAnyCutIsMadeGood(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {

@@ -78,6 +78,9 @@ func Open(path string) (*File, error) {
 	return &File{Size: info.Size(), file: file}, nil
 }
 
+// Until returns the same open file, as long as it was at an offset.
+func (f *File) Until(offset int64) *File { return &File{Size: offset, file: f.file} }
+
 // Close releases the file.
 func (f *File) Close() { _ = f.file.Close() }
 
