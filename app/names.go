@@ -23,6 +23,9 @@ func Split(target string) (team, role string) {
 	return team, role
 }
 
+// NamesRole reports whether a target is meant for a role. "shop/" is one whose name a script has lost, not the whole team.
+func NamesRole(target string) bool { return strings.Contains(target, "/") }
+
 // NewTarget checks the names of a role that is to be made, and returns them.
 func NewTarget(target string) (team, role string, err error) {
 	if team, role = Split(target); role == "" {
@@ -120,8 +123,7 @@ func (c *Core) Seat(target string) (store.Seat, error) {
 // Seats returns the seats of a role, of a team, or with "" all that the caller may reach.
 func (c *Core) Seats(target string) ([]store.Seat, error) {
 	switch {
-	// "shop/" is a role whose name a script has lost, not the whole team.
-	case strings.Contains(target, "/"):
+	case NamesRole(target):
 		seat, err := c.Seat(target)
 		if err != nil {
 			return nil, err

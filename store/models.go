@@ -168,13 +168,16 @@ func (s *Seat) SetModel(model string) {
 	s.Model, s.LastModel, s.Launch.ModelEdited = model, "", true
 }
 
-// SetArgs is SetModel for the arguments, which may hold a model. setsMode says which arguments have a say in the mode.
-func (s *Seat) SetArgs(args []string, setsMode func([]string) bool) {
-	if s.SetModel(s.Model); setsMode(s.Args) || setsMode(args) {
-		s.Launch.ModeAtEdit = cmp.Or(strings.TrimPrefix(s.LastMode, ModeAnew), s.Launch.ModeAtEdit)
-		s.LastMode, s.Launch.ModeEdited = ModeAnew, true
-	}
+// SetArgs is SetModel for the arguments, which may hold a model.
+func (s *Seat) SetArgs(args []string) {
+	s.SetModel(s.Model)
 	s.Args = args
+}
+
+// ForgetMode is for arguments that give other permissions than those before them.
+func (s *Seat) ForgetMode() {
+	s.Launch.ModeAtEdit = cmp.Or(strings.TrimPrefix(s.LastMode, ModeAnew), s.Launch.ModeAtEdit)
+	s.LastMode, s.Launch.ModeEdited = ModeAnew, true
 }
 
 // NoteMode takes in the mode that the seat's agent shows. After an edit only a step to a narrower one counts.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 	"sort"
 )
 
@@ -93,9 +92,8 @@ func (s *Store) ChangeMany(ctx context.Context, roleIDs []int64, do func(Changer
 
 func (s *Store) save(before, seat *Seat) error {
 	errs := []error{s.update("roles", before.ID, before.columns(), seat.columns())}
-	// What was kept of a session's earlier settings must not bring back a flag that an edit takes away.
-	if seat.Session.ID == before.Session.ID && (!slices.Equal(seat.Args, before.Args) || !slices.Equal(seat.Wrapper, before.Wrapper)) {
-		errs = append(errs, s.db.Exec("DELETE FROM former_seats WHERE key = ? AND harness = ?", seat.Session.Key, seat.Session.Harness).Error)
+	if before.Session.ID != 0 && seat.Session.ID != before.Session.ID {
+		errs = append(errs, s.renewFormer(*before))
 	}
 	switch {
 	case seat.Session.ID == 0:
@@ -147,21 +145,13 @@ func (s *Store) Sessions(roleID int64) ([]Session, error) {
 
 // PastSessions returns, for each of these roles, the ids of the sessions that it has left, the latest first.
 func (s *Store) PastSessions(roleIDs []int64) (map[int64][]string, error) {
-	rows, err := s.db.Raw("SELECT s.role_id, s.key FROM sessions s JOIN roles r ON r.id = s.role_id WHERE r.id IN ? AND s.id != r.session_row ORDER BY s.turn DESC", roleIDs).Rows()
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
+	sessions, err := collect(s, func(rows *sql.Rows, session *Session) error { return rows.Scan(&session.RoleID, &session.Key) },
+		"SELECT s.role_id, s.key FROM sessions s JOIN roles r ON r.id = s.role_id WHERE r.id IN ? AND s.id != r.session_row ORDER BY s.turn DESC", roleIDs)
 	past := map[int64][]string{}
-	for rows.Next() {
-		var role int64
-		var key string
-		if err := rows.Scan(&role, &key); err != nil {
-			return nil, err
-		}
-		past[role] = append(past[role], key)
+	for _, session := range sessions {
+		past[session.RoleID] = append(past[session.RoleID], session.Key)
 	}
-	return past, rows.Err()
+	return past, err
 }
 
 // EndAction clears the action with that token from every role that has it.

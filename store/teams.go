@@ -56,24 +56,16 @@ func (s *Store) Roles(teamID int64) ([]Role, error) {
 
 // Line returns the name of the role that one reports to, or "", and of those that report to it.
 func (s *Store) Line(role Role) (above string, below []string, err error) {
-	rows, err := s.db.Raw("SELECT id, name FROM roles WHERE team_id = ? AND (id = ? OR reports_to = ?) ORDER BY id", role.TeamID, role.ReportsTo, role.ID).Rows()
-	if err != nil {
-		return "", nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var id int64
-		var name string
-		if err := rows.Scan(&id, &name); err != nil {
-			return "", nil, err
-		}
-		if id == role.ReportsTo {
-			above = name
+	line, err := collect(s, func(rows *sql.Rows, r *Role) error { return rows.Scan(&r.ID, &r.Name) },
+		"SELECT id, name FROM roles WHERE team_id = ? AND (id = ? OR reports_to = ?) ORDER BY id", role.TeamID, role.ReportsTo, role.ID)
+	for _, r := range line {
+		if r.ID == role.ReportsTo {
+			above = r.Name
 		} else {
-			below = append(below, name)
+			below = append(below, r.Name)
 		}
 	}
-	return above, below, rows.Err()
+	return above, below, err
 }
 
 // Above returns the names of a role and of those above it, nearest first. For the user there are none.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -68,7 +69,7 @@ func (s *Store) ChangeOrigin(ctx context.Context, roleID int64, change func(*Ori
 	})
 }
 
-// FormerSeat holds the launch settings of a session whose unseated role is gone.
+// FormerSeat holds the launch settings of a session whose role is gone, or has others now.
 type FormerSeat struct {
 	Key      string   `gorm:"primaryKey"`
 	Harness  string   `gorm:"primaryKey"`
@@ -104,15 +105,23 @@ func (s *Store) KeepFormer(ctx context.Context, seat Seat) error {
 			if session.Harness != seat.Harness {
 				continue
 			}
-			former := FormerSeat{session.Key, session.Harness, session.Home, seat.Settings, origin.Dropped}
-			if former.Settings.Dir = session.Dir; session.Worktree != "" {
-				former.Settings.Dir = session.Worktree
-			}
-			current := session.ID == seat.SessionRow
+			former, current := formerOf(seat.Settings, session), session.ID == seat.SessionRow
+			former.Dropped = origin.Dropped
 			errs = append(errs, tx.db.Clauses(clause.OnConflict{UpdateAll: current, DoNothing: !current}).Create(&former).Error)
 		}
 		return errors.Join(errs...)
 	})
+}
+
+func formerOf(settings Settings, session Session) FormerSeat {
+	settings.Dir = cmp.Or(session.Worktree, session.Dir)
+	return FormerSeat{Key: session.Key, Harness: session.Harness, Home: session.Home, Settings: settings}
+}
+
+// renewFormer is for a session that leaves its seat. What was kept from before it sat there must not undo what has changed since.
+func (s *Store) renewFormer(seat Seat) error {
+	former := formerOf(seat.Settings, seat.Session)
+	return s.db.Model(&former).Select("settings").Updates(&former).Error
 }
 
 // Dismissal is a running agent that the user does not want kept. Key is set for one session of a shared daemon.

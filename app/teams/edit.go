@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -22,7 +21,7 @@ func Edit(ctx context.Context, c *app.Core, e api.Edit, base string) error {
 	ofTeam := e.AutoRestore != nil || e.ResumeAfterLimit != nil
 	ofRole := e != api.Edit{Target: e.Target, AutoRestore: e.AutoRestore, ResumeAfterLimit: e.ResumeAfterLimit}
 	switch team, role := app.Split(e.Target); {
-	case role == "" && strings.Contains(e.Target, "/"):
+	case role == "" && app.NamesRole(e.Target):
 		_, err := c.Seat(e.Target)
 		return err
 	case !ofTeam && !ofRole:
@@ -110,7 +109,7 @@ func editLaunch(c *app.Core, seat *store.Seat, e api.Edit, env, login harness.En
 		seat.SetModel(*e.Model)
 	}
 	if e.Args != nil {
-		seat.SetArgs(*e.Args, h.SetsMode)
+		replaceArgs(seat, h, *e.Args)
 	}
 	set((*[]string)(&seat.Wrapper), e.Wrapper)
 	if err := checkWords(c, seat.Settings); err != nil {
@@ -135,8 +134,15 @@ func setModel(seat *store.Seat, model string) {
 
 func setArgs(seat *store.Seat, h harness.Harness, args []string) {
 	if !slices.Equal(args, seat.Args) {
-		seat.SetArgs(args, h.SetsMode)
+		replaceArgs(seat, h, args)
 	}
+}
+
+func replaceArgs(seat *store.Seat, h harness.Harness, args []string) {
+	if !slices.Equal(h.ModeGiven(seat.WorkDir(), seat.Args), h.ModeGiven(seat.WorkDir(), args)) {
+		seat.ForgetMode()
+	}
+	seat.SetArgs(args)
 }
 
 func setDir(seat *store.Seat, dir string) {

@@ -49,10 +49,17 @@ func stop(ctx context.Context, c *app.Core, target, what string) ([]store.Seat, 
 	return seats, restore.Stop(ctx, c, seats...)
 }
 
+func ids(seats []store.Seat) (roles []int64) {
+	for _, seat := range seats {
+		roles = append(roles, seat.ID)
+	}
+	return roles
+}
+
 func changeAll(ctx context.Context, c *app.Core, seats []store.Seat, change func(*store.Seat)) error {
-	return c.Store.Write(ctx, func(tx *store.Store) error {
+	return c.Store.ChangeMany(ctx, ids(seats), func(changer store.Changer) error {
 		for _, seat := range seats {
-			if _, err := tx.Change(ctx, seat.ID, func(_ *store.Store, seat *store.Seat) error {
+			if _, err := changer(seat.ID, func(_ *store.Store, seat *store.Seat) error {
 				change(seat)
 				return nil
 			}); err != nil {
@@ -90,11 +97,17 @@ func Remove(ctx context.Context, c *app.Core, request api.Target) (api.None, err
 	if err != nil {
 		return api.None{}, err
 	}
-	if _, role := app.Split(request.Target); role != "" {
-		err = c.Store.DeleteRole(ctx, seats[0].ID)
-	} else {
-		err = c.Store.DeleteTeam(ctx, team.ID)
-	}
+	err = c.Store.Write(ctx, func(tx *store.Store) error {
+		// A session that is adopted later must not lose the limits that it ran with.
+		now, err := tx.SeatsByID(ids(seats))
+		for _, seat := range now {
+			err = errors.Join(err, tx.KeepFormer(ctx, seat))
+		}
+		if app.NamesRole(request.Target) {
+			return errors.Join(err, tx.DeleteRole(ctx, seats[0].ID))
+		}
+		return errors.Join(err, tx.DeleteTeam(ctx, team.ID))
+	})
 	return api.None{}, errors.Join(err, ClosePanes(ctx, c, seats))
 }
 

@@ -2,7 +2,6 @@ package teams
 
 import (
 	"context"
-	"strings"
 
 	"regroup/app"
 	"regroup/app/api"
@@ -19,7 +18,7 @@ func Rename(ctx context.Context, c *app.Core, request api.Rename) (api.None, err
 	if team == api.Unseated {
 		return api.None{}, api.Errorf(api.CodeInvalid, "agents that were started by hand have no name to change").Then("give one a role with: regroup adopt TEAM/ROLE --session ID")
 	}
-	if !strings.Contains(request.From, "/") {
+	if !app.NamesRole(request.From) {
 		return api.None{}, renameTeam(ctx, c, team, request.To)
 	}
 	return api.None{}, renameRole(ctx, c, request.From, request.To)

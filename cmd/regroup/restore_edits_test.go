@@ -50,11 +50,41 @@ func TestAnEditOfOtherArgumentsLeavesTheModeAlone(t *testing.T) {
 	s.Pane("shop/lead").Await("accept edits on")
 }
 
+func TestAnEditThatGivesTheSamePermissionsKeepsANarrowerMode(t *testing.T) {
+	s := emptyShop(t)
+	s.Add("shop/lead", "claude", s.dir, "--", "--permission-mode", "acceptEdits")
+	s.Talk("shop/lead", "at first")
+	s.Pane("shop/lead").Keys("BTab")
+	s.Pane("shop/lead").Await("plan mode on")
+	s.Talk("shop/lead", "in plan mode")
+	s.Regroup("edit", "shop/lead", "--", "--permission-mode=acceptEdits", "--settings", s.Write("more.json", `{"env":{"A":"b"}}`))
+	s.Regroup("restart", "shop/lead")
+	s.Pane("shop/lead").Await("plan mode on")
+}
+
+func TestAnEditOfCodexsEffortKeepsANarrowerMode(t *testing.T) {
+	s := emptyShop(t)
+	s.Add("shop/lead", "codex", s.dir, "--", "-c", "model_reasoning_effort=low")
+	s.Talk("shop/lead", "at first")
+	pane := s.Pane("shop/lead")
+	harnesstest.AwaitCodex(pane, "at first")
+	pane.Submit("/permissions")
+	pane.Await("4. Read Only")
+	pane.Keys("4")
+	s.Wait("the mode to be stored", func() bool { return strings.Contains(s.mode("lead"), "read-only") })
+	s.Regroup("edit", "shop/lead", "--", "-c", "model_reasoning_effort=high")
+	s.Regroup("restart", "shop/lead")
+	s.Talk("shop/lead", "after the edit")
+	s.Pane("shop/lead").Await("mock-model high")
+	s.Wait("the new effort to be stored", func() bool { return strings.Contains(s.mode("lead"), "effort=high") })
+	s.Says(s.mode("lead"), "read-only")
+}
+
 func TestAModeThatIsNarrowedAfterAnEditIsKept(t *testing.T) {
 	s := emptyShop(t)
 	s.Add("shop/lead", "claude", s.dir, "--", "--permission-mode", "acceptEdits")
 	s.Talk("shop/lead", "before the edit")
-	s.Regroup("edit", "shop/lead", "--", "--permission-mode", "acceptEdits", "--append-system-prompt", "Be brief.")
+	s.Regroup("edit", "shop/lead", "--", "--permission-mode", "manual")
 	s.Pane("shop/lead").Keys("BTab")
 	s.Pane("shop/lead").Await("plan mode on")
 	s.Talk("shop/lead", "in plan mode")

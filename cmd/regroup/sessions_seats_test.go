@@ -119,6 +119,25 @@ func TestAdopt(t *testing.T) {
 	d.Want(len(d.unseated()) == 0, "%+v", d.unseated())
 }
 
+func TestASessionKeepsItsLastSettingsWhenItsRoleLetsItGo(t *testing.T) {
+	d := newStandInDesk(t)
+	d.Add("shop/lead", "claude", d.dir, "--", "--disallowedTools", "Bash")
+	session := d.Talk("shop/lead", "with no shell").Session
+	adopt := func(target string) api.Role {
+		d.Regroup("adopt", target, "--session", session)
+		return d.Role(target)
+	}
+	for _, step := range [][2]string{{"shop/lead", "shop/next"}, {"shop", "other/lead"}} {
+		d.Regroup("remove", step[0])
+		role := adopt(step[1])
+		d.Want(slices.Equal(role.Args, []string{"--disallowedTools", "Bash"}), "after removing %s it has %q", step[0], role.Args)
+	}
+	d.Regroup("edit", "other/lead", "--model", "newer", "--", "--disallowedTools", "Edit")
+	d.Regroup("release", "other/lead")
+	role := adopt("other/next")
+	d.Want(role.Model == "newer" && slices.Equal(role.Args, []string{"--disallowedTools", "Edit"}), "the edit was undone: %+v", role)
+}
+
 func TestAdoptAcceptsARecordThatEndsEarly(t *testing.T) {
 	d := newStandInDesk(t)
 	d.Add("shop/lead", "claude", d.dir)

@@ -47,9 +47,17 @@ func (*Harness) Within(leeway harness.Leeway) []string {
 	return []string{"--permission-mode", "manual"}
 }
 
-// SetsMode implements harness.Permissions.
-func (*Harness) SetsMode(args []string) bool {
-	return parseArgs(args).has("--permission-mode", "--dangerously-skip-permissions", "--settings")
+// ModeGiven implements harness.Permissions.
+func (*Harness) ModeGiven(dir string, args []string) []string {
+	own := parseArgs(args)
+	settings, _ := settingsText(dir, own.value("--settings"))
+	given := []string{own.value("--permission-mode"), parseSettings(settings).mode}
+	for _, name := range []string{"--dangerously-skip-permissions", "--allow-dangerously-skip-permissions"} {
+		if own.has(name) {
+			given = append(given, name)
+		}
+	}
+	return given
 }
 
 // Narrower implements harness.Permissions.

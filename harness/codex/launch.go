@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"regroup/harness"
@@ -146,6 +147,10 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 // permitted returns the options with the mode that the thread is to have.
 func (h *Harness) permitted(ctx context.Context, s harness.Setup, all options) (options, error) {
 	last := h.lastMode(s)
+	// The effort is chosen with the model, and an edit overrules both.
+	if s.Last.Model == "" && slices.ContainsFunc(all, func(o option) bool { return o.sets(keyEffort) }) {
+		last.effort = ""
+	}
 	if !s.Last.Anew {
 		return last.applyTo(all), nil
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"regroup/harness"
@@ -53,11 +52,11 @@ func (*Harness) Within(leeway harness.Leeway) []string {
 	return m.applyTo(nil).args()
 }
 
-// SetsMode implements harness.Permissions.
-func (*Harness) SetsMode(args []string) bool {
-	return slices.ContainsFunc(parse(args), func(o option) bool {
-		return o.is(flagSandbox, flagApproval, flagBypass, flagReview, flagProfile) || o.sets(keySandbox, keyPermissions, keyApproval, keyReviewer, keyEffort)
-	})
+// ModeGiven implements harness.Permissions.
+func (*Harness) ModeGiven(_ string, args []string) []string {
+	return parse(args).without(func(o option) bool {
+		return !o.is(flagSandbox, flagApproval, flagBypass, flagReview, flagProfile) && !o.sets(keySandbox, keyPermissions, keyApproval, keyReviewer)
+	}).args()
 }
 
 // Narrower implements harness.Permissions.

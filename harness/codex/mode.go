@@ -79,8 +79,9 @@ func modeOf(settings gjson.Result) mode {
 	if approval := settings.Get(keyApproval).Str; approval == "on-request" || approval == "never" {
 		m.approval = approval
 	}
+	// Plan mode has an effort of its own. A turn's record names its collaboration mode only then.
 	if collaboration := settings.Get("collaboration_mode"); collaboration.Get("mode").Str != "plan" {
-		m.effort = collaboration.Get("settings.reasoning_effort").Str
+		m.effort = cmp.Or(collaboration.Get("settings.reasoning_effort").Str, settings.Get("effort").Str)
 	}
 	if m.permissions != "" {
 		return m

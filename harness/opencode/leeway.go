@@ -36,9 +36,10 @@ func (*openCode) Within(leeway harness.Leeway) []string {
 	return []string{"--agent", askFirst}
 }
 
-func (*openCode) SetsMode(args []string) bool {
+func (*openCode) ModeGiven(_ string, args []string) []string {
 	given := parseArgs(args).selection()
-	return given.Agent != "" || given.Auto
+	given.Model = ""
+	return given.args()
 }
 
 // Narrower knows only plan to be narrower than another agent.
