@@ -72,8 +72,8 @@ func (c *Core) Apply(ctx context.Context, e Event) (store.Seat, bool, error) {
 			p.apply(seat)
 			c.noteSurroundings(seat, e.Dir, e.Choices)
 			e.note(seat)
-			// A hook may run before the turn's end is recorded. The look that then finds it idle moves the mark.
-			if e.Kind == harness.TurnEnded && p.history.CutOff {
+			// A hook may run before the turn's end, or any of the turn, is recorded. The look that then finds it idle moves the mark.
+			if e.Kind == harness.TurnEnded && (p.history.CutOff || p.history.Mark == p.of.Mark) {
 				seat.Launch.State = string(harness.Working)
 			}
 		}

@@ -27,9 +27,9 @@ func TestEachCauseOfAFailedRestoreHasItsButton(t *testing.T) {
 	record := harnesstest.ClaudeTranscript(m, m.Role("shop/short").Session)
 	early := m.Read(record)
 	m.Talk("shop/short", "a turn that gets lost")
-	m.Terminal(m.Project("flagged"), "claude", "--settings", `{"env":{"X":"1"}}`).Say("started by hand")
-	m.Terminal(m.Project("one"), "claude").Say("one to forget")
-	m.Terminal(m.Project("two"), "claude").Say("another to forget")
+	byHand(m, m.Project("flagged"), "started by hand", "--settings", `{"env":{"X":"1"}}`)
+	byHand(m, m.Project("one"), "one to forget")
+	byHand(m, m.Project("two"), "another to forget")
 	s := sitDown(t, m, place.Place{})
 	for _, name := range []string{"flagged", "one", "two"} {
 		s.awaitRole("unseated/"+name+"-claude", "to be found", func(r api.Role) bool { return r.State == api.Idle && r.Title != "" })

@@ -103,8 +103,7 @@ func TestSessionsAreFoundReadAndSeated(t *testing.T) {
 	s := sitDown(t, m, place.Place{View: place.Sessions})
 	s.See("No session yet")
 	for topic, dir := range dirs {
-		pane := m.Terminal(dir, "claude")
-		pane.Say("look into the " + topic)
+		pane := byHand(m, dir, "look into the "+topic)
 		pane.Await("ok")
 		harnesstest.Claude.Quit(pane)
 	}

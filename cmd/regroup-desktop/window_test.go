@@ -219,7 +219,7 @@ func TestFirstRunMakesATeamOfTheAgentsThatItFinds(t *testing.T) {
 	m.Must(os.Remove(m.Bin + "/opencode"))
 	dirs := []string{m.Project("site"), m.Project("tools"), m.Project("other")}
 	for _, dir := range dirs {
-		m.Terminal(dir, "claude").Say("hello from " + dir)
+		byHand(m, dir, "hello from "+dir)
 	}
 	s := firstRun(t, m, place.Place{})
 	s.See("Welcome to Regroup", "Claude Code", "OpenCode Not installed", "Make a team of 3 agents")
@@ -314,4 +314,12 @@ func TestSettingsAndHealth(t *testing.T) {
 	s.Settle()
 	m.Write(prefsFile, "language = 'zh-Hans'\n")
 	s.See("登录时启动")
+}
+
+// byHand starts Claude Code, or its stand-in, in a terminal of the user's, and gives it a prompt.
+func byHand(m *harnesstest.Machine, dir, prompt string, args ...string) harnesstest.Pane {
+	pane := m.Terminal(dir, append([]string{"claude"}, args...)...)
+	pane.Await(harnesstest.Claude.Ready)
+	pane.Say(prompt)
+	return pane
 }

@@ -122,8 +122,8 @@ func TestAClockThatJumpsChangesNoSeat(t *testing.T) {
 
 func TestAMassRestoreIsPacedByFreeMemory(t *testing.T) {
 	s := standInShop(t)
-	// It notes how many others are starting, and is slow enough for them to overlap.
-	gate := s.Write("gate", "#!/bin/sh\nmkdir ~/starting 2>/dev/null || touch ~/crowded\nsleep 0.3\nrmdir ~/starting\nexec claude \"$@\"\n")
+	// It notes whether others are starting. While memory is plenty it waits for one, and later it leaves one time to come.
+	gate := s.Write("gate", "#!/bin/sh\nmkdir ~/starting 2>/dev/null || touch ~/crowded\nuntil [ -e ~/crowded -o -e ~/meminfo ]; do sleep 0.05; done\nsleep 0.3\nrmdir ~/starting\nexec claude \"$@\"\n")
 	s.Write("shop/regroup.toml", strings.ReplaceAll(teamOf(4), "harness =", "wrapper = \""+gate+"\"\nharness ="))
 	s.Regroup("up", s.dir)
 	s.Must(os.Remove(s.Path("crowded")))

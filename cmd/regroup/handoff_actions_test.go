@@ -28,7 +28,11 @@ func TestAnAgentThatNeverAnswersTimesOutAndLosesNothing(t *testing.T) {
 	l.says("the same to a request", l.Refused(1, "handoff", "request", "shop/api"), "without writing its handoff", "!--no-refresh")
 	l.plan(ht.Reply{Hold: true})
 	l.says("no answer", l.Refused(1, "park", "--timeout", "2"), "shop/api did not write its handoff within 2s", "shop/web: parked")
-	l.await("shop/api", "its turn", func(r api.Role) bool { return r.State == api.Working })
+	// A request that was not handed over in that time is dropped.
+	if strings.Contains(l.Regroup("messages", "shop/api", "--json"), `"cancelled"`) {
+		l.Pane("shop/api").Say("A turn with no end.")
+	}
+	l.awaitPlan()
 	l.says("a turn with no end", l.Refused(1, "rotate", "shop/api", "--timeout", "1s"), "shop/api did not end its turn within 1s")
 	if now := l.Role("shop/api"); now.PID != before.PID || now.Session != before.Session || now.Action != "" || l.show("shop/api").Version != 1 {
 		t.Fatalf("it lost something: %+v", now)

@@ -48,12 +48,16 @@ func (l *longTask) isBriefedAfterItsOwnCompactions(rig ht.Rig) {
 	const manual, automatic = "Show me before you push.", "Leave the ledger's schema alone."
 	l.writeHandoff("shop/api", handoffWith(manual))
 	mark, pane := l.mark(), l.Pane("shop/api")
-	if rig.Name == "opencode" {
+	switch rig.Name {
+	case "opencode":
 		// Until its menu offers the command, Enter would send it as a prompt.
 		pane.Keys("-l", "/compact")
 		pane.Await("Compact session")
 		pane.Keys("Enter")
-	} else {
+	case "codex":
+		ht.AwaitCodex(pane, "Look around.")
+		fallthrough
+	default:
 		pane.Submit("/compact")
 	}
 	l.await("shop/api", "one compaction", func(r api.Role) bool { return r.Compactions == 1 && r.State == api.Idle })
@@ -257,6 +261,7 @@ func TestAnAgentStartedByHandIsBriefedByMessage(t *testing.T) {
 	l.plan(full, ht.Reply{Hold: true})
 	pane.Say("Fill the window.")
 	l.Wait("the briefing to be sent", func() bool { return strings.Contains(l.Regroup("messages", "shop"), "Briefing from Regroup") })
+	l.awaitPlan()
 	l.Model.Release()
 	l.says("its briefing", l.Heard("# Briefing from Regroup").Text(), boundary)
 }
@@ -270,6 +275,7 @@ func TestARequestThatWasNeverTakenDoesNotFollowARotation(t *testing.T) {
 	l.plan(ht.Reply{Hold: true})
 	pane := l.Pane("shop/api")
 	pane.Say("Begin.")
+	pane.Await("to interrupt")
 	pane.Keys("Escape")
 	l.AwaitState("shop/api", api.Idle)
 	l.says("rotate", l.Refused(1, "rotate", "shop/api", "--timeout", "4"), "shop/api did not write its handoff")

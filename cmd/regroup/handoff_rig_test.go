@@ -91,6 +91,14 @@ func (l *longTask) set(change func()) {
 
 func (l *longTask) plan(replies ...ht.Reply) { l.set(func() { l.planned = replies }) }
 
+func (l *longTask) awaitPlan() {
+	l.T.Helper()
+	l.Wait("the planned replies to be used", func() (done bool) {
+		l.set(func() { done = len(l.planned) == 0 })
+		return done
+	})
+}
+
 // shellCall turns a rig's directive for a shell command into a planned reply.
 func shellCall(rig ht.Rig, command string) ht.Reply {
 	tool, input, _ := strings.Cut(strings.TrimPrefix(strings.Trim(rig.Shell(command), "@"), "tool:"), " ")
@@ -102,10 +110,7 @@ func (l *longTask) turn(target, prompt string, replies ...ht.Reply) ht.Request {
 	l.T.Helper()
 	l.plan(append(replies, ht.Reply{})...)
 	l.Pane(target).Say(prompt)
-	l.Wait("the planned replies to be used", func() (done bool) {
-		l.set(func() { done = len(l.planned) == 0 })
-		return done
-	})
+	l.awaitPlan()
 	l.AwaitState(target, api.Idle)
 	all := l.Model.Requests()
 	return all[len(all)-1]

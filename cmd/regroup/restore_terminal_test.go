@@ -91,12 +91,14 @@ func TestASeatFollowsAForkMadeInItsAgent(t *testing.T) {
 			s.Add("shop/lead", name, s.dir)
 			parent, pane := s.Talk("shop/lead", "said before the fork").Session, s.Pane("shop/lead")
 			if name == "codex" {
-				// Its screen learns of a turn's end after its record does, and takes no command until then.
-				pane.Await("Worked for")
+				harnesstest.AwaitCodex(pane, "said before the fork")
 			}
 			fork(pane)
 			s.Wait("the seat to follow", func() bool { return s.Role("shop/lead").Session != parent })
 			child := s.Role("shop/lead").Session
+			s.Wait("the fork's record", func() bool {
+				return name != "codex" || s.Run("find", ".codex/sessions", "-name", "*"+child+"*.jsonl", "-size", "+0") != ""
+			})
 			s.Reboot()
 			s.restores("shop/lead", api.Restored)
 			if request := s.recalls("shop/lead", "after the cut", "said before the fork"); request.Session != child {

@@ -97,7 +97,10 @@ func TestWhatWasChosenMidSessionSurvivesEveryReboot(t *testing.T) {
 		// Only Regroup's hook, still in place, can tell of this with no watcher.
 		s.killWatcher()
 		before := s.sql("SELECT mark FROM sessions")
-		s.Pane("shop/lead").Say(fmt.Sprint("round ", round))
+		prompt := fmt.Sprint("round ", round, " @@hold@@")
+		record := harnesstest.ClaudeTranscript(s.Machine, s.Pane("shop/lead").Say(prompt).Session)
+		s.Wait("the prompt to be recorded", func() bool { return strings.Contains(s.Read(record), `"content":"`+prompt) })
+		s.Model.Release()
 		s.Wait("the hook to store the turn", func() bool { return s.sql("SELECT mark FROM sessions") != before })
 	}
 }

@@ -71,7 +71,11 @@ func (d userDesk) converse(p harnesstest.Pane, rig harnesstest.Rig, prompt strin
 	d.t.Helper()
 	p.Await(rig.Ready)
 	session := p.Say(prompt).Session
-	return d.found("idle on "+session, func(r api.Role) bool { return r.Session == session && r.State == api.Idle && r.Title != "" })
+	idle := func(r api.Role) bool { return r.Session == session && r.State == api.Idle && r.Title != "" }
+	if rig.AwaitReply != nil {
+		rig.AwaitReply(d.Machine, d.found("on "+session, idle).Home, session, prompt)
+	}
+	return d.found("idle on "+session, idle)
 }
 
 // byHand starts Claude Code, or its stand-in, in a terminal, and has it take a turn.

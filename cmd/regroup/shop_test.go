@@ -81,7 +81,8 @@ func (s shop) awaitVault(target string) {
 	s.t.Helper()
 	role := s.Role(target)
 	s.Wait("the vault to have "+target, func() bool {
-		mark := s.sql("SELECT mark FROM sessions WHERE key = '" + role.Session + "'")
+		// Until the launch is stored as idle, the mark may be that of an earlier turn.
+		mark := s.sql("SELECT mark FROM sessions s WHERE key = '" + role.Session + "' AND NOT EXISTS (SELECT 1 FROM launches WHERE role_id = s.role_id AND state = 'working')")
 		return mark != "" && s.Try("", "cat", s.Data("vault/"+role.Harness+"/"+role.Session+"/mark")).Stdout == mark
 	})
 }

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"regroup/app/api"
@@ -29,4 +31,20 @@ func TestTheVaultGetsTheEndOfATurnThatItCopiedHalfDone(t *testing.T) {
 	harnesstest.OpenCode.Lose(s.Machine, session)
 	s.restores("shop/lead", api.Restored)
 	s.recalls("shop/lead", "again", "a slow answer")
+}
+
+func TestATurnThatEndsBeforeItIsWrittenReachesTheVault(t *testing.T) {
+	s := standInShop(t, "lead")
+	s.awaitVault("shop/lead")
+	role, pane := s.Role("shop/lead"), s.Pane("shop/lead")
+	session := role.Session
+	// Nothing but its hooks sees the turn.
+	s.killWatcher()
+	pane.Say("a quick turn @@lag@@")
+	harnesstest.Claude.AwaitReply(s.Machine, role.Home, session, "a quick turn")
+	s.Wait("the turn to end", func() bool { return strings.Contains(s.Read(fmt.Sprintf(".claude/sessions/%d.json", role.PID)), `"idle"`) })
+	s.Regroup("restore")
+	s.Wait("the turn in the vault", func() bool {
+		return strings.Contains(s.Read(s.Data("vault/claude/"+session+"/files/session.jsonl")), "a quick turn")
+	})
 }

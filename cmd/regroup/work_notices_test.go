@@ -37,6 +37,9 @@ func TestWorkThatIsHeldUpIsToldOnceToTheRoleAboveOrElseToTheUser(t *testing.T) {
 
 	// Nothing is told again after a reboot, and the lead comes back with no model call.
 	calls := len(d.Model.Requests())
+	d.Wait("the notices to count as told", func() bool {
+		return shop{d.Machine, t, d.dir}.sql("SELECT count(*) FROM notices WHERE NOT piped") == "0"
+	})
 	d.Reboot()
 	d.Restore("shop/lead")
 	d.awaitEvent(api.NoticeOffline, "qa is offline (the machine restarted)")

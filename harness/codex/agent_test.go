@@ -121,6 +121,7 @@ func TestTheQueueOutlivesAPowerCutAndTakesNothingAfterEscape(t *testing.T) {
 	a.Settle()
 	request := a.Say("another job @@hold@@")
 	d.Check(strings.Count(request.Text(), "kept1") == 1 && !request.Has("withdrawn1"), "the model was shown:\n%+v", request.Turns)
+	a.Await("to interrupt")
 	a.Keys("Escape")
 	a.Settle()
 	err = d.Harness.Deliver(d.Ctx, d.Look(), a.Setup, a.Agent(), harness.Message{Key: "late1", Text: "late1"})

@@ -83,6 +83,7 @@ func TestASessionGoesOnAfterALostEndAndAMoveThereAndBack(t *testing.T) {
 	d.Must(d.Harness.Move(d.Ctx, s.Home, work))
 	a = visit(work, "on the other account")
 	a.Talk("a wrong track")
+	harnesstest.AwaitCodex(a.Pane, "a wrong track")
 	rewind(a.Pane)
 	a.Stop()
 

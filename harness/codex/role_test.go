@@ -39,6 +39,7 @@ func TestARoleComesBackAfterARewindASideChatAndANarrowerMode(t *testing.T) {
 	m.Talk(target, "a wrong track")
 
 	pane := m.Pane(target)
+	harnesstest.AwaitCodex(pane, "a wrong track")
 	pane.Submit("/permissions")
 	pane.Await("4. Read Only")
 	pane.Keys("4")

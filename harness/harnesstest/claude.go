@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ var Claude = Rig{
 	SwitchTo:   func(p Pane, session string) { switchClaude(p, "/resume "+session) },
 	Quit:       func(p Pane) { p.Submit("/exit") },
 	Lose:       func(m *Machine, session string) { m.Must(os.Remove(ClaudeTranscript(m, session))) },
+	AwaitReply: awaitClaudeReply,
 
 	Resume:  func(session string) []string { return []string{"claude", "--resume", session} },
 	OneShot: func(prompt string) []string { return []string{"claude", "-p", prompt} },
@@ -96,16 +98,22 @@ func configureClaude(m *Machine, home string, trusted []string) {
 "customApiKeyResponses": {"approved": ["`+key[len(key)-20:]+`"], "rejected": []}, "projects": `+string(text)+"}\n")
 }
 
-// awaitClaudeRecord waits for a prompt to be in its transcript. Claude Code asks the model first, and may
-// look idle until then, so a power cut would lose the turn. Where a test has taken the transcript away, it gives up.
-func awaitClaudeRecord(m *Machine, home, session, prompt string) {
-	plain := prompt[:strings.IndexAny(prompt+`"`, "\"\\<>&\n\t")]
-	deadline := time.Now().Add(15 * time.Second)
-	m.Wait("the prompt to be recorded", func() bool {
+// awaitClaudeReply gives up where a test has taken the transcript away.
+func awaitClaudeReply(m *Machine, home, session, prompt string) {
+	plain := regexp.QuoteMeta(prompt[:strings.IndexAny(prompt+`"`, "\"\\<>&\n\t")])
+	// Lines about the queue and the last prompt quote it too, and sooner.
+	turn := regexp.MustCompile(`"(content|prompt|text)":"[^"]*` + plain + `.*\n(?s:.*)"subtype":"turn_duration"`)
+	quotes := regexp.MustCompile(`(?m)^\{"type":"(queue-operation|api-request-blob)".*$`)
+	deadline := time.Now().Add(20 * time.Second)
+	m.Wait("the turn to be recorded", func() bool {
 		paths, _ := filepath.Glob(filepath.Join(home, "projects", "*", session+".jsonl"))
-		return time.Now().After(deadline) || slices.ContainsFunc(paths, func(path string) bool {
+		if time.Now().After(deadline) {
+			m.T.Logf("no record of the turn %.40q", prompt)
+			return true
+		}
+		return slices.ContainsFunc(paths, func(path string) bool {
 			end, _ := exec.Command("tail", "-c", "1000000", path).Output()
-			return strings.Contains(string(end), plain)
+			return turn.Match(quotes.ReplaceAll(end, nil))
 		})
 	})
 }

@@ -105,3 +105,12 @@ func loadCodexThread(p Pane, command string) {
 		return slices.ContainsFunc(locks(), func(lock string) bool { return !slices.Contains(before, lock) })
 	})
 }
+
+// AwaitCodex waits until Codex takes keys after the turn of a short prompt. Its screen learns of a turn's end after its record does.
+func AwaitCodex(p Pane, prompt string) {
+	p.M.T.Helper()
+	p.M.Wait("the turn's end on the screen", func() bool {
+		_, after, _ := strings.Cut(p.Screen(), prompt)
+		return strings.Contains(after, "Worked for")
+	})
+}

@@ -222,6 +222,9 @@ func (a *Running) Is(state harness.State) harness.Live {
 func (a *Running) Talk(text string) Request {
 	a.d.t.Helper()
 	request := a.Say(text)
+	if await := a.d.Rig.AwaitReply; await != nil {
+		await(a.M, a.Setup.Home, request.Session, text)
+	}
 	a.Settle()
 	return request
 }

@@ -134,9 +134,10 @@ func (d *Driver) compaction() {
 	entries, _ := d.Entries(s.Ref, "")
 	d.Check(holds(entries, harness.Entry{Kind: harness.Compaction}), "Read gives no compaction in %+v", entries)
 
-	after := a.Say(fmt.Sprintf("fill it up @@tokens:%d@@", d.Rig.FullContext))
+	after := a.Say(fmt.Sprintf("fill it up @@hold@@ @@tokens:%d@@", d.Rig.FullContext))
 	d.Check(after.Session == s.Session && after.Has("the gist of it") && after.Has(SeatDuty), "the compacted session lacks its summary or its role")
 	d.Answer(harness.Compacted, "the briefing")
+	d.Model.Release()
 	a.Settle()
 	a.Submit("go on")
 	briefed := d.Heard("the briefing")

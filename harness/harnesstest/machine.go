@@ -186,7 +186,7 @@ func (m *Machine) Try(input string, args ...string) Result {
 	cmd := m.Command(args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
-	cmd.WaitDelay = time.Second
+	cmd.WaitDelay = 10 * time.Second
 	m.Must(cmd.Start())
 	limit := time.AfterFunc(2*Patience, func() { _ = cmd.Process.Kill() })
 	_ = cmd.Wait()
@@ -235,10 +235,12 @@ func (m *Machine) Signal(signal string, pids ...int) {
 	for _, pid := range pids {
 		args = append(args, strconv.Itoa(pid))
 	}
-	m.Run(args...)
 	if signal != "KILL" {
+		m.Run(args...)
 		return
 	}
+	// One may end by itself as soon as another has.
+	m.Try("", args...)
 	// Until its last thread has gone, a killed process holds its locks.
 	for _, pid := range pids {
 		m.Wait("a killed process to end", func() bool {

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +34,12 @@ var OpenCode = Rig{
 		defer db.Close()
 		_, err := db.Exec(`DELETE FROM session WHERE ?1 IN (id, parent_id); DELETE FROM event_sequence WHERE aggregate_id = ?1`, session)
 		m.Must(err)
+	},
+	AwaitReply: func(m *Machine, home, session, _ string) {
+		m.Wait("the reply to be stored", func() bool {
+			return m.Try("", "sqlite3", "-readonly", "-cmd", ".timeout 30000", home+"/opencode.db",
+				"SELECT data->>'$.time.completed' IS NULL FROM message WHERE session_id = '"+session+"' ORDER BY time_created DESC LIMIT 1").Stdout != "1\n"
+		})
 	},
 
 	Resume: func(session string) []string { return []string{"opencode", "--session", session} },
@@ -108,16 +113,26 @@ func openCodeCommand(p Pane, command, offered string) {
 	p.Keys("Enter")
 }
 
-// switchOpenCode goes by the place in the list, since a seat's sessions have the same title.
+// switchOpenCode gives the session a title to search for: a seat's sessions all have the same, and their order changes.
 func switchOpenCode(p Pane, session string) {
 	p.M.T.Helper()
 	db := OpenCodeDatabase(p.M)
 	defer db.Close()
-	var place int
-	p.M.Must(db.QueryRow(`SELECT count(*) FROM session s, session want WHERE want.id = ? AND s.parent_id IS NULL
-		AND s.directory = want.directory AND s.time_updated > want.time_updated`, session).Scan(&place))
+	var title string
+	p.M.Must(db.QueryRow("SELECT title FROM session WHERE id = ?", session).Scan(&title))
+	rename := func(title string) {
+		_, err := db.Exec("UPDATE session SET title = ? WHERE id = ?", title, session)
+		p.M.Must(err)
+	}
+	rename("sought session")
 	openCodeCommand(p, "/sessions", "Switch session")
 	p.Await("Today")
-	p.Keys(slices.Concat([]string{"Home"}, slices.Repeat([]string{"Down"}, place), []string{"Enter"})...)
+	p.Type("sought")
+	p.M.Wait("that session alone in the list", func() bool {
+		_, list, _ := strings.Cut(p.Screen(), "Today")
+		return strings.Contains(list, "sought session") && !strings.Contains(list, title)
+	})
+	rename(title)
+	p.Keys("Enter")
 	p.M.Wait("the list of sessions to close", func() bool { return !strings.Contains(p.Screen(), "Today") })
 }

@@ -110,8 +110,10 @@ func (m *Machine) Talk(target, text string) Request {
 	m.T.Helper()
 	role := m.Role(target)
 	request := m.paneOf(target, role).Say(text)
-	if role.Harness == Claude.Name {
-		awaitClaudeRecord(m, role.Home, request.Session, text)
+	for _, rig := range Rigs {
+		if rig.Name == role.Harness && rig.AwaitReply != nil {
+			rig.AwaitReply(m, role.Home, request.Session, text)
+		}
 	}
 	m.AwaitState(target, api.Idle)
 	return request

@@ -24,6 +24,10 @@ type Rig struct {
 	// Lose deletes the record of a closed session from the default home.
 	Lose func(m *Machine, session string)
 
+	// AwaitReply waits until a home holds the reply to a prompt that the model has been asked. Until then the
+	// harness may look idle, and a power cut would lose the turn. It is nil where the state tells as much.
+	AwaitReply func(m *Machine, home, session, prompt string)
+
 	// Resume is the command that opens a session by hand.
 	Resume func(session string) []string
 	// OneShot is the command for one prompt with no terminal.

@@ -29,24 +29,25 @@ func TestTurns(t *testing.T) {
 	}
 }
 
-func interrupt(a *harnesstest.Running) {
-	for _, hint := range []string{"esc interrupt", "esc again to interrupt"} {
-		a.Await(hint)
-		a.Keys("Escape")
-	}
-}
-
 func interruptWithMessageQueued(d *harnesstest.Driver, a *harnesstest.Running) {
 	a.Say("to be interrupted @@hold@@")
 	a.Is(harness.Working)
 	a.Deliver("key1", "key1 was queued")
-	interrupt(a)
+	for _, hint := range []string{"esc interrupt", "esc again to interrupt"} {
+		a.Await(hint)
+		a.Keys("Escape")
+	}
 	request := d.Heard("key1 was queued")
 	d.Check(strings.Count(request.Text(), "key1 was queued") == 1, "the queued message was doubled")
 	a.Settle()
 
 	a.Say("interrupted for good @@hold@@")
-	interrupt(a)
+	a.Is(harness.Working)
+	// Each Esc sets a timer that forgets the next first one.
+	a.Until("interrupted", func(l harness.Live) bool {
+		a.Keys("Escape")
+		return l.State == harness.Idle
+	})
 	a.Settle()
 }
 

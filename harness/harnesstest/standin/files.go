@@ -112,7 +112,7 @@ func (a *agent) record(r fields, eager bool) {
 	a.remember(gjson.ParseBytes(encode(r)))
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.unwritten = append(a.unwritten, r); eager {
+	if a.unwritten = append(a.unwritten, r); eager && !a.lagging {
 		a.append(a.unwritten...)
 		a.unwritten = nil
 	}

@@ -44,15 +44,17 @@ type agent struct {
 	background []fields
 	servers    map[string]*server
 
-	mu                   sync.Mutex
-	session, path        string
-	model, mode          string
-	startedAt            int64
-	queue                []input
-	interrupt            func()
-	shown                []string
-	draft, dialog        string
-	unwritten            []fields
+	mu            sync.Mutex
+	session, path string
+	model, mode   string
+	startedAt     int64
+	queue         []input
+	interrupt     func()
+	shown         []string
+	draft, dialog string
+	unwritten     []fields
+	// lagging holds back eager records too.
+	lagging              bool
 	restore, closeSocket func()
 	held                 *os.File
 }

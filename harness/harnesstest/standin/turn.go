@@ -79,6 +79,8 @@ func (a *agent) turn(in input) {
 	}
 	_, _, prompt["permissionMode"] = a.choices()
 	prompt["origin"] = in.origin()
+	// Claude Code writes in batches, and a quick turn can end before any of it is written.
+	a.lagging = strings.Contains(in.text, "@@lag@@")
 	a.submit(in, prompt)
 
 	for {
@@ -98,6 +100,7 @@ func (a *agent) turn(in input) {
 				fmt.Println(block.Get("text").Str)
 			}
 			a.hook("Stop", fields{"background_tasks": a.background, "context_window": fields{"context_window_size": 1_000_000}})
+			a.lagging = false
 			a.record(fields{"type": "system", "subtype": "turn_duration"}, true)
 			return
 		}

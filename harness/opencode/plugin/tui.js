@@ -153,8 +153,14 @@ class Seat {
       return this.#write({ pid: process.pid, off: true })
     }
     // OpenCode is about to close the turn exactly as if the user had interrupted it.
-    const prompt = view.busy(view.session?.id) && api.state.session.messages(view.session.id).findLast(({ role }) => role === "assistant")?.parentID
-    if (prompt) await within(2000, hooks.store({ ...hiddenPart(view.session.id, prompt, "cut_off", ""), ignored: true }))
+    const sessionID = view.session?.id
+    const mark = async () => {
+      // The TUI's own list may not have the turn yet.
+      const { data } = await api.client.session.messages({ sessionID, limit: 20 })
+      const prompt = data?.findLast(({ info }) => info.role === "assistant")?.info.parentID
+      if (prompt) await hooks.store({ ...hiddenPart(sessionID, prompt, "cut_off", ""), ignored: true })
+    }
+    if (view.busy(sessionID)) await within(4000, mark().catch(() => {}))
   }
 }
 
