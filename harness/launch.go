@@ -61,8 +61,9 @@ type Setup struct {
 	// SelfEnv is the part of Env that both need, for harnesses that scrub it.
 	SelfEnv Env
 	// RunDir is a private folder of this launch. Its path may be too long for a socket.
-	// It is empty outside Command.
+	// It is empty outside Command, as Procs is.
 	RunDir string
+	Procs  Processes
 	// CacheDir is a private folder of this harness that all launches share.
 	CacheDir string
 }

@@ -9,6 +9,7 @@ import (
 
 	"regroup/app"
 	"regroup/app/api"
+	"regroup/app/host"
 	"regroup/harness"
 	"regroup/store"
 )
@@ -113,6 +114,7 @@ func become(ctx context.Context, c *app.Core, ticket app.Ticket, login harness.E
 	if err := errors.Join(app.KeepSpare(c.Paths, ticket), noteMounts(c, seat)); err != nil {
 		return err
 	}
+	setup.Procs = host.Look()
 	command, err := h.Command(ctx, setup)
 	if err != nil {
 		return err

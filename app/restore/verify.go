@@ -12,8 +12,12 @@ import (
 	"regroup/harness"
 )
 
-// claimLimit is how long a pane may take to claim its launch.
-const claimLimit = 45 * time.Second
+const (
+	// claimLimit is how long a pane may take to claim its launch.
+	claimLimit = 45 * time.Second
+	// blankLimit is how long a first start may draw nothing. Now and then OpenCode hangs so for good.
+	blankLimit = 90 * time.Second
+)
 
 // verify settles the launched jobs that the view decides.
 func (r *run) verify(ctx context.Context, v *app.View) error {
@@ -38,6 +42,10 @@ func (r *run) verify(ctx context.Context, v *app.View) error {
 			o := outcome(s.Seat, api.Restored, nil)
 			o.Reason, o.WillWork = j.note, j.willWork
 			r.settle(j, o)
+		case s.Alive && j.tries == 0 && time.Since(j.since) > blankLimit && blank(s):
+			errs = append(errs, Stop(ctx, r.c, s.Seat))
+			j.tries++
+			j.again()
 		case s.Alive:
 		case problem != nil && problem.Code == api.CodeSessionOpen:
 			errs = append(errs, r.fail(ctx, j, api.AlreadyRunning, problem))
@@ -82,8 +90,7 @@ func (r *run) exited(ctx context.Context, j *job, v *app.View) error {
 	why := api.Errorf(api.CodeExited, "its agent ended before it had opened the session").Then("read its last screen: regroup attach %s", j.seat.Target())
 	o, words := outcome(j.seat, api.Failed, why), r.lastWords(ctx, v, j.seat.ID)
 	if j.tries++; (clashed(words) || j.unanswered && j.seat.Launch.PID == 0) && j.tries < mostTries {
-		j.envPipe.close()
-		j.phase = watching
+		j.again()
 		return nil
 	}
 	if words != "" {
@@ -94,6 +101,18 @@ func (r *run) exited(ctx context.Context, j *job, v *app.View) error {
 }
 
 const mostTries = 4
+
+// again has a job whose agent has ended planned anew.
+func (j *job) again() {
+	j.envPipe.close()
+	j.phase = watching
+}
+
+// blank reports whether an agent has opened nothing, and its pane could be read and is empty.
+func blank(s *app.Seen) bool {
+	screen := s.Agent.Screen()
+	return !s.Launch.Verified && screen != "" && strings.TrimSpace(screen) == ""
+}
 
 // clashed reports whether a harness gave up because another process had its SQLite file at that
 // instant, as OpenCode does when several start at once. It has opened nothing, so it can start again.

@@ -3,8 +3,12 @@
 package main
 
 import (
+	"crypto/sha1"
+	"fmt"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"regroup/app/api"
 	"regroup/harness/harnesstest"
@@ -19,6 +23,32 @@ func TestAnAgentThatFindsItsHarnessesDatabaseLockedStartsAgain(t *testing.T) {
 	s.Says(s.restores("shop/lead", api.Failed).Reason, "database is locked")
 	s.restores("shop/lead", api.Restored)
 	s.recalls("shop/lead", "back", "I am lead")
+}
+
+func TestAStartThatHangsWithABlankScreenIsMadeAgain(t *testing.T) {
+	s := standInShop(t, "lead")
+	s.Regroup("edit", "shop/lead", "--wrapper", s.Write("wrap", "#!/bin/sh\nrm ~/hang 2>/dev/null && exec sleep 1000\nexec claude \"$@\"\n"))
+	s.Reboot()
+	s.Write("hang", "")
+	s.restores("shop/lead", api.Restored)
+	s.Want(len(s.PIDs("^sleep 1000")) == 0 && !harnesstest.Exists(s.Path("hang")), "the first start runs on, or did not hang")
+	s.recalls("shop/lead", "back", "I am lead")
+}
+
+func TestOpenCodeDoesNotWaitForALockWhosePidIsAnothersNow(t *testing.T) {
+	s := emptyShop(t)
+	s.Add("shop/lead", "opencode", s.dir)
+	s.Talk("shop/lead", "before the cut")
+	s.Cut()
+	host, err := os.Hostname()
+	s.Must(err)
+	lock := s.Path(fmt.Sprintf(".local/state/opencode/locks/%x.lock", sha1.Sum([]byte("tui-kv:"+s.Path(".local/state/opencode/kv.json")))))
+	s.Write(lock+"/meta.json", fmt.Sprintf(`{"pid":1,"hostname":%q,"createdAt":%q}`, host, time.Now().Add(-time.Second).Format(time.RFC3339Nano)))
+	// OpenCode itself would never find it stale.
+	s.Must(os.Chtimes(s.Write(lock+"/heartbeat", ""), time.Time{}, time.Now().Add(time.Hour)))
+	s.Boot()
+	s.restores("shop/lead", api.Restored)
+	s.recalls("shop/lead", "back", "before the cut")
 }
 
 func TestAStartThatTmuxIsSlowToConfirmIsJudgedByItsAgent(t *testing.T) {

@@ -33,18 +33,21 @@ func TestTheVaultGetsTheEndOfATurnThatItCopiedHalfDone(t *testing.T) {
 	s.recalls("shop/lead", "again", "a slow answer")
 }
 
-func TestATurnThatEndsBeforeItIsWrittenReachesTheVault(t *testing.T) {
+func TestATurnThatEndsBeforeItIsWrittenIsStillKnownOf(t *testing.T) {
 	s := standInShop(t, "lead")
 	s.awaitVault("shop/lead")
 	role, pane := s.Role("shop/lead"), s.Pane("shop/lead")
-	session := role.Session
-	// Nothing but its hooks sees the turn.
+	record := harnesstest.ClaudeTranscript(s.Machine, role.Session)
+	early := s.Read(record)
+	// Nothing but its hooks sees the turn, and the vault does not get it.
 	s.killWatcher()
 	pane.Say("a quick turn @@lag@@")
-	harnesstest.Claude.AwaitReply(s.Machine, role.Home, session, "a quick turn")
-	s.Wait("the turn to end", func() bool { return strings.Contains(s.Read(fmt.Sprintf(".claude/sessions/%d.json", role.PID)), `"idle"`) })
-	s.Regroup("restore")
-	s.Wait("the turn in the vault", func() bool {
-		return strings.Contains(s.Read(s.Data("vault/claude/"+session+"/files/session.jsonl")), "a quick turn")
+	harnesstest.Claude.AwaitReply(s.Machine, role.Home, role.Session, "a quick turn")
+	s.Wait("the turn to end", func() bool {
+		return strings.Contains(s.Read(fmt.Sprintf(".claude/sessions/%d.json", role.PID)), `"idle"`)
 	})
+	s.isState("shop/lead", api.Idle)
+	s.Reboot()
+	s.Write(record, early)
+	s.Says(s.restores("shop/lead", api.Failed).Reason, "ends before")
 }

@@ -129,6 +129,7 @@ func (d *Driver) Launch(s harness.Setup) *Running {
 	d.Must(err)
 	launch := s
 	launch.RunDir, launch.Env = runDir, s.Env.With("PWD="+s.Dir)
+	launch.Procs = d.Look()
 	command, err := d.Harness.Command(d.Ctx, launch)
 	d.Must(err)
 	a := d.ByHand(s, command)

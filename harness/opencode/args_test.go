@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
@@ -113,21 +114,36 @@ func TestCommandRefusesWhatItCannotKeep(t *testing.T) {
 	}
 }
 
+// lateStarts has this process start before any lock was made, and all others after.
+type lateStarts struct{ harness.Processes }
+
+func (lateStarts) StartedAt(pid int) time.Time {
+	if pid == os.Getpid() {
+		return time.Time{}
+	}
+	return time.Date(2026, 1, 1, 12, 0, 5, 0, time.UTC)
+}
+
 func TestCommandDropsOnlyDeadLocks(t *testing.T) {
 	state := t.TempDir()
 	host, _ := os.Hostname()
 	const ended = 1<<22 + 1
-	holder := func(pid int, host string) string { return fmt.Sprintf(`{"pid":%d,"hostname":%q}`, pid, host) }
+	holder := func(pid int, host string) string {
+		return fmt.Sprintf(`{"pid":%d,"hostname":%q,"createdAt":"2026-01-01T12:00:00.000Z"}`, pid, host)
+	}
 	locks := filepath.Join(state, name, "locks")
 	if err := os.CopyFS(locks, fstest.MapFS{
 		"held.lock/meta.json":      {Data: []byte(holder(os.Getpid(), host))},
 		"elsewhere.lock/meta.json": {Data: []byte(holder(ended, host+"2"))},
 		"dead.lock/meta.json":      {Data: []byte(holder(ended, host))},
+		"reused.lock/meta.json":    {Data: []byte(holder(os.Getppid(), host))},
 		"torn.lock/meta.json":      {},
 	}); err != nil {
 		t.Fatal(err)
 	}
-	_, err := New().Command(t.Context(), seat(t, "XDG_STATE_HOME="+state))
+	s := seat(t, "XDG_STATE_HOME="+state)
+	s.Procs = lateStarts{}
+	_, err := New().Command(t.Context(), s)
 	if left, _ := fs.Glob(os.DirFS(locks), "*"); err != nil || !slices.Equal(left, []string{"elsewhere.lock", "held.lock"}) {
 		t.Errorf("it leaves %v, %v", left, err)
 	}

@@ -55,7 +55,7 @@ func (*openCode) Command(_ context.Context, s harness.Setup) (harness.Command, e
 	if err := writeLaunch(s, chosen); err != nil {
 		return harness.Command{}, fmt.Errorf("prepare %s: %w", s.RunDir, err)
 	}
-	dropDeadLocks(env)
+	dropDeadLocks(s.Procs, env)
 	// OpenCode makes a list of a flag that is given twice, and fails on it.
 	others := line.wordsOf(func(f flag) bool { return f.name != "model" && f.name != "agent" && f.name != "auto" })
 	return harness.Command{Args: s.Argv(slices.Concat([]string{"--session", s.Session}, chosen.args(), others)...), Env: env}, nil
