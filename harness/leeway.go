@@ -22,8 +22,8 @@ type Permissions interface {
 	Leeway(s Setup) (leeway Leeway, rules []string, err error)
 	// Within returns the arguments that keep an agent to that leeway or less. Free needs none.
 	Within(leeway Leeway) []string
-	// ModeGiven returns what the arguments of an agent in dir say about its permissions, to be compared with what others say.
-	ModeGiven(dir string, args []string) []string
+	// ModeGiven returns what arguments say about permissions, to be compared with what others say.
+	ModeGiven(args []string) []string
 	// Narrower reports whether one Choices.Mode allows less than another.
 	Narrower(mode, than string) bool
 }

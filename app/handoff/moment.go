@@ -155,8 +155,11 @@ func Hook(ctx context.Context, c *app.Core, seat store.Seat, e harness.Event, ro
 		// A full disk must not cost the agent its briefing.
 		c.Log.Warn("note a briefing", "err", err)
 	}
-	// A compaction can be a turn of its own, whose end is told after the wake that follows it.
-	if e.Kind == harness.TurnEnded && r.Wake != 0 && r.Owed == "" && was != Compact {
+	if e.Kind == harness.TurnEnded && r.Wake != 0 && r.Owed == "" {
+		// A compaction can be a turn of its own, whose end is told after the wake that follows it.
+		if m, _ := c.Store.Message(r.Wake); was == Compact && m.State == string(api.MessageQueued) && m.ParcelID == 0 {
+			return "", nil
+		}
 		return "", Unwake(ctx, c.Store, seat.SessionRow)
 	}
 	owed := Moment(due.Owed)

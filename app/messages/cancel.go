@@ -60,7 +60,7 @@ func takeBack(ctx context.Context, c *app.Core, m store.Message) (*trail, error)
 	if t == nil || err != nil {
 		return nil, err
 	}
-	where, err := t.find(ctx, true)
+	where, err := t.find(ctx)
 	// A harness that is set to hold messages drops one that is not approved, and leaves no trace of that.
 	if err == nil && where == harness.Absent && t.Taken && s.State == api.Idle && s.Live.Holds {
 		return t, nil

@@ -166,7 +166,7 @@ func (r *route) follow(ctx context.Context, s *app.Seen, t *trail) (time.Duratio
 	if !s.Alive {
 		return r.pause, Recall(ctx, r.c, s.Seat, func() harness.Env { return r.c.Login(ctx) })
 	}
-	where, err := t.find(ctx, true)
+	where, err := t.find(ctx)
 	switch {
 	case err != nil:
 		return 0, err
@@ -184,8 +184,8 @@ func (r *route) follow(ctx context.Context, s *app.Seen, t *trail) (time.Duratio
 		return time.Millisecond, t.requeue(ctx)
 	case where == harness.Unanswered:
 		// An idle agent has taken it back, but its next start would have it. So it stays until it holds up a turn.
-		backlogs, err := r.c.Store.Backlogs(s.ID)
-		if len(backlogs) == 0 || backlogs[0].Waking == 0 || s.Team.Paused {
+		waiting, err := r.c.Store.WaitingFor(s.ID)
+		if !slices.ContainsFunc(waiting, func(m store.Message) bool { return mayGo(m, s.Team.Paused) && wakes(m, s) }) {
 			return r.pause, err
 		}
 		return time.Millisecond, t.requeue(ctx)

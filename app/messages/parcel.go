@@ -27,8 +27,12 @@ func due(waiting []store.Message, paused, firstOnly bool) []store.Message {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(waiting), func(m store.Message) bool {
-		return m.State != string(api.MessageQueued) || paused && !m.Asked || firstOnly && !m.First
+		return !mayGo(m, paused) || firstOnly && !m.First
 	})
+}
+
+func mayGo(m store.Message, paused bool) bool {
+	return m.State == string(api.MessageQueued) && (!paused || m.Asked)
 }
 
 // packing is how one path chooses and frames messages.
@@ -147,8 +151,7 @@ func (t *trail) orphaned() bool {
 }
 
 // find looks for the parcel in the harness's records, and marks its messages delivered if it has arrived.
-// With running unset, its agent is known to have ended.
-func (t *trail) find(ctx context.Context, running bool) (harness.Receipt, error) {
+func (t *trail) find(ctx context.Context) (harness.Receipt, error) {
 	found, err := t.h.Receipts(ctx, app.Ref(t.seat.Session), t.Mark, []string{t.Key})
 	// An agent that changes session takes along what it had not read yet.
 	if err == nil && found[0] == harness.Absent && t.LaunchID == t.now.Launch.ID && t.orphaned() {
@@ -157,8 +160,12 @@ func (t *trail) find(ctx context.Context, running bool) (harness.Receipt, error)
 	if err != nil {
 		return harness.Absent, err
 	}
-	// Whoever opens the session next reads all that is stored.
-	if found[0] == harness.Unanswered && (!running || t.LaunchID != t.now.Launch.ID) {
+	switch {
+	case found[0] != harness.Unanswered:
+	case t.SessionRow != t.now.SessionRow:
+		found[0] = harness.TakenBack
+	// A new start reads all that is stored.
+	case t.LaunchID != t.now.Launch.ID:
 		found[0] = harness.Arrived
 	}
 	if found[0] == harness.Arrived {
@@ -185,21 +192,21 @@ func (t *trail) requeue(ctx context.Context) error {
 }
 
 // Recall settles the parcel of a seat whose agent is not running: its messages are
-// delivered, or queued again. Left in the harness's own queue, they would start
-// a turn at the next launch, even in a paused team and ahead of a briefing.
+// delivered, or queued again. An unanswered one waits to see which session starts next.
+// Left in the harness's own queue, they would start a turn at the next launch, even in a paused team and ahead of a briefing.
 func Recall(ctx context.Context, c *app.Core, seat store.Seat, login func() harness.Env) error {
 	t, err := trailOf(c, seat)
 	if t == nil || err != nil {
 		return err
 	}
-	if where, err := t.find(ctx, false); err != nil || where == harness.Arrived {
+	if where, err := t.find(ctx); err != nil || where == harness.Arrived || where == harness.Unanswered {
 		return err
 	}
 	// Absent is asked about too: the harness may keep its queue where Receipts cannot see it.
 	if _, err := t.withdraw(ctx, login()); err != nil {
 		return err
 	}
-	if where, err := t.find(ctx, false); err != nil || where != harness.Absent && where != harness.TakenBack {
+	if where, err := t.find(ctx); err != nil || where != harness.Absent && where != harness.TakenBack {
 		return err
 	}
 	return t.requeue(ctx)

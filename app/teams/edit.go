@@ -139,7 +139,7 @@ func setArgs(seat *store.Seat, h harness.Harness, args []string) {
 }
 
 func replaceArgs(seat *store.Seat, h harness.Harness, args []string) {
-	if !slices.Equal(h.ModeGiven(seat.WorkDir(), seat.Args), h.ModeGiven(seat.WorkDir(), args)) {
+	if !slices.Equal(h.ModeGiven(seat.Args), h.ModeGiven(args)) {
 		seat.ForgetMode()
 	}
 	seat.SetArgs(args)

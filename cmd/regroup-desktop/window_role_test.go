@@ -80,7 +80,7 @@ func TestHandoffIsWrittenInTheWindowAndCarriesTheWorkOn(t *testing.T) {
 	s.Tap("Actions for shop/api", "Rotate…", refresh, "Start the session")
 	s.See("shop/api has a new session", "Check pending")
 	rotated := s.awaitState("shop/api", api.Idle).Session
-	if request := m.Talk("shop/api", "go on"); rotated == old || !request.Has("Ship **refunds**") {
+	if request := m.Talk("shop/api", "on with the refunds"); rotated == old || !request.Has("Ship **refunds**") {
 		t.Errorf("the session after %s is %s, and must hold the handoff", old, rotated)
 	}
 	s.Tap("Actions for shop/api", "Fork…")

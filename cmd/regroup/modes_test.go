@@ -30,6 +30,7 @@ func TestOnlyArgumentsAboutPermissionsGiveAnotherMode(t *testing.T) {
 		differ                 bool
 	}{
 		{"claude", "--allow-dangerously-skip-permissions", "", true},
+		{"claude", "--settings gone.json", "", true},
 		{"claude", "", `--settings {"permissions":{"defaultMode":"plan"}}`, true},
 		{"claude", "--dangerously-skip-permissions", "--add-dir /docs --dangerously-skip-permissions --settings {}", false},
 		{"codex", "--yolo", "", true},
@@ -39,7 +40,7 @@ func TestOnlyArgumentsAboutPermissionsGiveAnotherMode(t *testing.T) {
 		{"opencode", "--auto", "--auto --model mock/other", false},
 	} {
 		h := harnesses().Get(tt.harness)
-		if same := slices.Equal(h.ModeGiven("/", strings.Fields(tt.before)), h.ModeGiven("/", strings.Fields(tt.after))); same == tt.differ {
+		if same := slices.Equal(h.ModeGiven(strings.Fields(tt.before)), h.ModeGiven(strings.Fields(tt.after))); same == tt.differ {
 			t.Errorf("%s: %q and %q give the same: %v", tt.harness, tt.before, tt.after, same)
 		}
 	}

@@ -57,7 +57,7 @@ func TestAnEditThatGivesTheSamePermissionsKeepsANarrowerMode(t *testing.T) {
 	s.Pane("shop/lead").Keys("BTab")
 	s.Pane("shop/lead").Await("plan mode on")
 	s.Talk("shop/lead", "in plan mode")
-	s.Regroup("edit", "shop/lead", "--", "--permission-mode=acceptEdits", "--settings", s.Write("more.json", `{"env":{"A":"b"}}`))
+	s.Regroup("edit", "shop/lead", "--", "--permission-mode=acceptEdits", "--settings", `{"env":{"A":"b"}}`)
 	s.Regroup("restart", "shop/lead")
 	s.Pane("shop/lead").Await("plan mode on")
 }

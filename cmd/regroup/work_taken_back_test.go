@@ -3,10 +3,12 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"regroup/app/api"
+	"regroup/assets"
 	"regroup/harness/harnesstest"
 )
 
@@ -38,7 +40,7 @@ func TestWhatGoesWithAPromptThatIsTakenBackComesAgain(t *testing.T) {
 			d.awaitDelivery(id)
 		}
 		d.AwaitState("shop/dev", api.Idle)
-		request := d.Talk("shop/dev", "count at "+strings.Repeat("i", int(ids[0]))+".")
+		request := d.Talk("shop/dev", fmt.Sprint("count ", ids))
 		for _, id := range ids {
 			d.Want(copies(request, id) == 1, "message %d is in the conversation %d times", id, copies(request, id))
 		}
@@ -63,13 +65,23 @@ func TestWhatGoesWithAPromptThatIsTakenBackComesAgain(t *testing.T) {
 	d.Restore()
 	once(note)
 
+	for i, leave := range []func(){
+		func() { harnesstest.Claude.NewSession(d.Pane("shop/dev")) },
+		func() { d.Regroup("rotate", "shop/dev", "--fresh") },
+	} {
+		note = d.send("dev", "a note for the next session", "--note")
+		d.takeBack(fmt.Sprint("in the wrong session ", i))
+		leave()
+		once(note, d.send("dev", "a message in the new session"))
+	}
+
 	cut := d.Pane("shop/dev").Say("a turn to cut off @@hold@@")
 	d.Wait("the prompt to be recorded", func() bool {
 		return strings.Contains(d.Read(harnesstest.ClaudeTranscript(d.Machine, cut.Session)), `"content":"a turn to cut off`)
 	})
 	d.Reboot()
 	d.Restore("--paused")
-	const briefing = "# Briefing from Regroup"
+	const briefing = assets.BriefCutOff
 	d.Says(d.takeBack("where were we").Text(), briefing)
 	n := strings.Count(d.Talk("shop/dev", "reworded again").Text(), briefing)
 	d.Want(n == 1, "its conversation has %d briefings", n)

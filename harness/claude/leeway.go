@@ -48,10 +48,14 @@ func (*Harness) Within(leeway harness.Leeway) []string {
 }
 
 // ModeGiven implements harness.Permissions.
-func (*Harness) ModeGiven(dir string, args []string) []string {
+func (*Harness) ModeGiven(args []string) []string {
 	own := parseArgs(args)
-	settings, _ := settingsText(dir, own.value("--settings"))
-	given := []string{own.value("--permission-mode"), parseSettings(settings).mode}
+	// A file may have had another mode in it when the agent started.
+	settings := own.value("--settings")
+	if inline(settings) {
+		settings = parseSettings([]byte(settings)).mode
+	}
+	given := []string{own.value("--permission-mode"), settings}
 	for _, name := range []string{"--dangerously-skip-permissions", "--allow-dangerously-skip-permissions"} {
 		if own.has(name) {
 			given = append(given, name)

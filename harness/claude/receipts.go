@@ -55,7 +55,7 @@ func fate(file *jsonl.File, end int64) (harness.Receipt, error) {
 	receipt := harness.Unanswered
 	_, err = file.Forward(end, func(l jsonl.Line) bool {
 		switch r := parse(l); {
-		case r.kind != other && asked.parent != "" && r.parent() == asked.parent:
+		case asked.parent != "" && r.parent() == asked.parent && r.Get("type").Str != "progress" && !r.Get("isSidechain").Bool():
 			receipt = harness.TakenBack
 		case r.answers() || r.kind == interrupt:
 			receipt = harness.Arrived

@@ -226,6 +226,7 @@ func TestAMessageBehindAnUnansweredPromptHasNotArrivedYet(t *testing.T) {
 			"interrupted":              {[]string{asked, note, stopped}, harness.Arrived},
 			"compacted":                {[]string{asked, note, compacted}, harness.Arrived},
 			"taken back":               {[]string{asked, note, again, answered("ok")}, harness.TakenBack},
+			"taken back, then /model":  {[]string{asked, note, under(parent, step("system", `"subtype":"local_command"`)), under(`"s"`, typed("reworded")), answered("ok")}, harness.TakenBack},
 			"taken back past an Esc":   {[]string{asked, stopped, sent("key"), again, answered("ok")}, harness.TakenBack},
 			"after the prompt's reply": {[]string{asked, answered("ok"), sent("key")}, harness.Arrived},
 		} {

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"regroup/harness"
@@ -148,7 +147,7 @@ func (h *Harness) Command(ctx context.Context, s harness.Setup) (harness.Command
 func (h *Harness) permitted(ctx context.Context, s harness.Setup, all options) (options, error) {
 	last := h.lastMode(s)
 	// The effort is chosen with the model, and an edit overrules both.
-	if s.Last.Model == "" && slices.ContainsFunc(all, func(o option) bool { return o.sets(keyEffort) }) {
+	if s.Last.Model == "" {
 		last.effort = ""
 	}
 	if !s.Last.Anew {

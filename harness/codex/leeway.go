@@ -53,7 +53,7 @@ func (*Harness) Within(leeway harness.Leeway) []string {
 }
 
 // ModeGiven implements harness.Permissions.
-func (*Harness) ModeGiven(_ string, args []string) []string {
+func (*Harness) ModeGiven(args []string) []string {
 	return parse(args).without(func(o option) bool {
 		return !o.is(flagSandbox, flagApproval, flagBypass, flagReview, flagProfile) && !o.sets(keySandbox, keyPermissions, keyApproval, keyReviewer)
 	}).args()

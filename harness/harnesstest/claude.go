@@ -106,7 +106,7 @@ func awaitClaudeReply(m *Machine, home, session, prompt string) {
 	quotes := regexp.MustCompile(`(?m)^\{"type":"(queue-operation|api-request-blob)".*$`)
 	deadline := time.Now().Add(20 * time.Second)
 	m.Wait("the turn to be recorded", func() bool {
-		paths, _ := filepath.Glob(filepath.Join(home, "projects", "*", session+".jsonl"))
+		paths, _ := filepath.Glob(filepath.Join(m.Inside(home), "projects", "*", session+".jsonl"))
 		if time.Now().After(deadline) {
 			m.T.Logf("no record of the turn %.40q", prompt)
 			return true

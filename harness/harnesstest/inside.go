@@ -12,6 +12,9 @@ import (
 
 // Inside returns the path by which a test reaches a file as the running machine sees it, with its own mounts.
 func (m *Machine) Inside(path string) string {
+	if m.flat {
+		return m.Path(path)
+	}
 	return fmt.Sprintf("/proc/%d/root%s", m.init, m.Path(path))
 }
 

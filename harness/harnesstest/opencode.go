@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -113,26 +114,32 @@ func openCodeCommand(p Pane, command, offered string) {
 	p.Keys("Enter")
 }
 
-// switchOpenCode gives the session a title to search for: a seat's sessions all have the same, and their order changes.
+// switchOpenCode goes by the place in the list, since a seat's sessions have the same title.
+// The order can change under its keys, so it picks again until the session's last prompt shows.
 func switchOpenCode(p Pane, session string) {
 	p.M.T.Helper()
 	db := OpenCodeDatabase(p.M)
 	defer db.Close()
-	var title string
-	p.M.Must(db.QueryRow("SELECT title FROM session WHERE id = ?", session).Scan(&title))
-	rename := func(title string) {
-		_, err := db.Exec("UPDATE session SET title = ? WHERE id = ?", title, session)
-		p.M.Must(err)
-	}
-	rename("sought session")
-	openCodeCommand(p, "/sessions", "Switch session")
-	p.Await("Today")
-	p.Type("sought")
-	p.M.Wait("that session alone in the list", func() bool {
-		_, list, _ := strings.Cut(p.Screen(), "Today")
-		return strings.Contains(list, "sought session") && !strings.Contains(list, title)
+	var prompt string
+	p.M.Must(db.QueryRow(`SELECT p.data->>'text' FROM part p JOIN message m ON m.id = p.message_id WHERE m.session_id = ?
+		AND m.data->>'role' = 'user' AND p.data->>'type' = 'text' AND NOT ifnull(p.data->>'synthetic', 0) ORDER BY p.id DESC`, session).Scan(&prompt))
+	var picked time.Time
+	p.M.Wait("the session with "+prompt, func() bool {
+		switch screen := p.Screen(); {
+		case strings.Contains(screen, "Today"):
+			return false
+		case strings.Contains(screen, prompt):
+			return true
+		case time.Since(picked) < 10*time.Second:
+			return false
+		}
+		openCodeCommand(p, "/sessions", "Switch session")
+		p.Await("Today")
+		var place int
+		p.M.Must(db.QueryRow(`SELECT count(*) FROM session s, session want WHERE want.id = ? AND s.parent_id IS NULL
+			AND s.directory = want.directory AND s.time_updated > want.time_updated`, session).Scan(&place))
+		p.Keys(slices.Concat([]string{"Home"}, slices.Repeat([]string{"Down"}, place), []string{"Enter"})...)
+		picked = time.Now()
+		return false
 	})
-	rename(title)
-	p.Keys("Enter")
-	p.M.Wait("the list of sessions to close", func() bool { return !strings.Contains(p.Screen(), "Today") })
 }

@@ -4,8 +4,10 @@ package harnesstest
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Pane is a terminal that a test reads and types into, as its user would.
@@ -80,9 +82,13 @@ func (p Pane) Submit(text string) {
 	p.Keys("Enter")
 }
 
-// Say submits a prompt that no one has said before, and returns the request that it causes.
+// Say submits a prompt, and returns the request that it causes.
 func (p Pane) Say(text string) Request {
 	p.M.T.Helper()
+	began := time.Now()
 	p.Submit(text)
-	return p.M.Heard(text)
+	// A short prompt is also in earlier requests, and in the harness's own instructions.
+	return p.M.Request(strconv.Quote(text), func(r Request) bool {
+		return r.At.After(began) && !r.Compaction && slices.ContainsFunc(r.Turns, func(t Turn) bool { return t.Role == "user" && strings.Contains(t.Text, text) })
+	})
 }

@@ -36,7 +36,7 @@ func (*openCode) Within(leeway harness.Leeway) []string {
 	return []string{"--agent", askFirst}
 }
 
-func (*openCode) ModeGiven(_ string, args []string) []string {
+func (*openCode) ModeGiven(args []string) []string {
 	given := parseArgs(args).selection()
 	given.Model = ""
 	return given.args()
