@@ -153,20 +153,19 @@ func (t *trail) orphaned() bool {
 // find looks for the parcel in the harness's records, and marks its messages delivered if it has arrived.
 func (t *trail) find(ctx context.Context) (harness.Receipt, error) {
 	found, err := t.h.Receipts(ctx, app.Ref(t.seat.Session), t.Mark, []string{t.Key})
+	switch {
+	case err != nil:
 	// An agent that changes session takes along what it had not read yet.
-	if err == nil && found[0] == harness.Absent && t.LaunchID == t.now.Launch.ID && t.orphaned() {
+	case found[0] == harness.Absent && t.LaunchID == t.now.Launch.ID && t.orphaned():
 		found, err = t.h.Receipts(ctx, app.Ref(t.now.Session), "", []string{t.Key})
+	case found[0] == harness.Unanswered && t.SessionRow != t.now.SessionRow:
+		found[0] = harness.TakenBack
+	// A new start reads all that is stored.
+	case found[0] == harness.Unanswered && t.orphaned():
+		found[0] = harness.Arrived
 	}
 	if err != nil {
 		return harness.Absent, err
-	}
-	switch {
-	case found[0] != harness.Unanswered:
-	case t.SessionRow != t.now.SessionRow:
-		found[0] = harness.TakenBack
-	// A new start reads all that is stored.
-	case t.LaunchID != t.now.Launch.ID:
-		found[0] = harness.Arrived
 	}
 	if found[0] == harness.Arrived {
 		err = t.c.Store.Unpack(ctx, t.Parcel, string(api.MessageDelivered))
@@ -191,9 +190,9 @@ func (t *trail) requeue(ctx context.Context) error {
 	return t.c.Store.Unpack(ctx, t.Parcel, string(api.MessageQueued))
 }
 
-// Recall settles the parcel of a seat whose agent is not running: its messages are
-// delivered, or queued again. An unanswered one waits to see which session starts next.
-// Left in the harness's own queue, they would start a turn at the next launch, even in a paused team and ahead of a briefing.
+// Recall settles the parcel of a seat whose agent is not running: its messages are delivered, or queued again.
+// Left in the harness's own queue, they would start a turn at the next launch, even in a paused team and
+// ahead of a briefing. Only an unanswered parcel waits, to see which session starts next.
 func Recall(ctx context.Context, c *app.Core, seat store.Seat, login func() harness.Env) error {
 	t, err := trailOf(c, seat)
 	if t == nil || err != nil {
