@@ -158,10 +158,12 @@ func (t *trail) find(ctx context.Context) (harness.Receipt, error) {
 	// An agent that changes session takes along what it had not read yet.
 	case found[0] == harness.Absent && t.LaunchID == t.now.Launch.ID && t.orphaned():
 		found, err = t.h.Receipts(ctx, app.Ref(t.now.Session), "", []string{t.Key})
-	case found[0] == harness.Unanswered && t.SessionRow != t.now.SessionRow:
+	// A vacant role may get the same session back.
+	case found[0] != harness.Unanswered || t.now.SessionRow == 0:
+	case t.SessionRow != t.now.SessionRow:
 		found[0] = harness.TakenBack
 	// A new start reads all that is stored.
-	case found[0] == harness.Unanswered && t.orphaned():
+	case t.orphaned():
 		found[0] = harness.Arrived
 	}
 	if err != nil {

@@ -65,6 +65,13 @@ func TestWhatGoesWithAPromptThatIsTakenBackComesAgain(t *testing.T) {
 	d.Restore()
 	once(note)
 
+	note = d.send("dev", "a note before the release", "--note")
+	session := d.takeBack("before the release").Session
+	d.Regroup("release", "shop/dev")
+	d.Regroup("adopt", "shop/dev", "--session", session)
+	d.Restore("shop/dev")
+	once(note, d.send("dev", "a message after the return"))
+
 	for i, leave := range []func(){
 		func() { harnesstest.Claude.NewSession(d.Pane("shop/dev")) },
 		func() { d.Regroup("rotate", "shop/dev", "--fresh") },
