@@ -16,6 +16,15 @@ func (s *Store) TeamSeats(teamID int64) ([]Seat, error) { return s.seats("r.team
 // Seat returns a role's seat, or ErrNotFound.
 func (s *Store) Seat(roleID int64) (Seat, error) { return onlyRow(s.seats("r.id = ?", roleID)) }
 
+// IDs returns the ids of the seats' roles.
+func IDs(seats []Seat) []int64 {
+	ids := make([]int64, len(seats))
+	for i, seat := range seats {
+		ids[i] = seat.ID
+	}
+	return ids
+}
+
 // SeatsByID returns the seats of those roles that exist.
 func (s *Store) SeatsByID(ids []int64) ([]Seat, error) {
 	if len(ids) == 0 {

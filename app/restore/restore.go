@@ -45,15 +45,7 @@ func Restore(ctx context.Context, c *app.Core, request api.Restore, progress fun
 	if err := pause(ctx, c, seats, request); err != nil {
 		return api.Outcomes{}, err
 	}
-	return Start(ctx, c, ids(seats), Options{Progress: progress, Insist: single})
-}
-
-func ids(seats []store.Seat) []int64 {
-	out := make([]int64, len(seats))
-	for i, seat := range seats {
-		out[i] = seat.ID
-	}
-	return out
+	return Start(ctx, c, store.IDs(seats), Options{Progress: progress, Insist: single})
 }
 
 // chosen returns the seats that a request covers, and whether it names just one role.
@@ -75,7 +67,7 @@ func chosen(ctx context.Context, c *app.Core, request api.Restore) ([]store.Seat
 		for _, s := range v.Seats {
 			unasked := s.State == api.Stopped && (target == "" || role == "" && request.OfflineOnly) ||
 				s.State == api.Offline && role == "" && unticked(c, s.Seat)
-			if !unasked && !slices.Contains(ids(seats), s.ID) {
+			if !unasked && !slices.Contains(store.IDs(seats), s.ID) {
 				seats = append(seats, s.Seat)
 			}
 		}
@@ -103,7 +95,7 @@ func pause(ctx context.Context, c *app.Core, seats []store.Seat, request api.Res
 
 func dryRun(ctx context.Context, c *app.Core, seats []store.Seat, paused bool) (api.Outcomes, error) {
 	out := api.Outcomes{Roles: []api.Outcome{}}
-	v, err := c.ObserveRoles(ctx, ids(seats)...)
+	v, err := c.ObserveRoles(ctx, store.IDs(seats)...)
 	if err != nil {
 		return out, err
 	}

@@ -20,7 +20,7 @@ const stopGrace = 10 * time.Second
 // Stop ends the seats' agents gracefully, all at once, and waits for them. To
 // keep that from raising an alarm, first set each seat's Intent or hold it.
 func Stop(ctx context.Context, c *app.Core, seats ...store.Seat) error {
-	v, err := c.ObserveRoles(ctx, ids(seats)...)
+	v, err := c.ObserveRoles(ctx, store.IDs(seats)...)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func Stop(ctx context.Context, c *app.Core, seats ...store.Seat) error {
 	}
 	stopping.Wait()
 	// This stores each exit, with the last turn of its session.
-	_, err = c.ObserveRoles(ctx, ids(seats)...)
+	_, err = c.ObserveRoles(ctx, store.IDs(seats)...)
 	return errors.Join(append(errs, err)...)
 }
 
@@ -102,7 +102,7 @@ func Cycle(ctx context.Context, c *app.Core, v *app.View, chosen []*app.Seen, te
 	if err := Stop(ctx, c, seats...); err != nil {
 		return api.Outcomes{}, err
 	}
-	out, err := Start(ctx, c, ids(seats), Options{Hold: hold, Progress: progress, Insist: true})
+	out, err := Start(ctx, c, store.IDs(seats), Options{Hold: hold, Progress: progress, Insist: true})
 	out.Roles = append(out.Roles, refused...)
 	return out, err
 }

@@ -49,15 +49,8 @@ func stop(ctx context.Context, c *app.Core, target, what string) ([]store.Seat, 
 	return seats, restore.Stop(ctx, c, seats...)
 }
 
-func ids(seats []store.Seat) (roles []int64) {
-	for _, seat := range seats {
-		roles = append(roles, seat.ID)
-	}
-	return roles
-}
-
 func changeAll(ctx context.Context, c *app.Core, seats []store.Seat, change func(*store.Seat)) error {
-	return c.Store.ChangeMany(ctx, ids(seats), func(changer store.Changer) error {
+	return c.Store.ChangeMany(ctx, store.IDs(seats), func(changer store.Changer) error {
 		for _, seat := range seats {
 			if _, err := changer(seat.ID, func(_ *store.Store, seat *store.Seat) error {
 				change(seat)
@@ -99,7 +92,7 @@ func Remove(ctx context.Context, c *app.Core, request api.Target) (api.None, err
 	}
 	err = c.Store.Write(ctx, func(tx *store.Store) error {
 		// A session that is adopted later must not lose the limits that it ran with.
-		now, err := tx.SeatsByID(ids(seats))
+		now, err := tx.SeatsByID(store.IDs(seats))
 		for _, seat := range now {
 			err = errors.Join(err, tx.KeepFormer(ctx, seat))
 		}
