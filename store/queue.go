@@ -10,15 +10,15 @@ import (
 
 var errLocked = errors.New("the database is locked by another command")
 
-// queue waits for this writer's turn. SQLite would sleep between tries, ever longer, and leave the database
+// queue waits for this writer's turn, and returns what ends it. SQLite would sleep between tries, ever longer, and leave the database
 // idle in a crowd such as a restore; the kernel wakes the next at once. SQLite's own lock still
 // keeps writers apart, so where the folder cannot be locked they go without the queue.
-func (s *Store) queue() (leave func(), err error) {
+func (s *Store) queue() (func(), error) {
 	fd, err := syscall.Open(filepath.Dir(s.path), os.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return func() {}, nil //nolint:nilerr // see above
 	}
-	leave = func() {
+	leave := func() {
 		// Closing is not enough while a child that has not reached its exec shares the descriptor.
 		_ = syscall.Flock(fd, syscall.LOCK_UN)
 		_ = syscall.Close(fd)
