@@ -151,7 +151,8 @@ func TestAHandoffFileIsKeptInStepBothWays(t *testing.T) {
 	if l.Read("shop/PLAN.md") != huge {
 		t.Fatal("a file that could not be read was written over")
 	}
-	l.git("rm PLAN.md; ln -s ../.profile PLAN.md")
+	// In one step, since the watcher would make a missing file anew.
+	l.git("ln -s ../.profile link; mv link PLAN.md")
 	profile := l.Read(".profile")
 	l.says("a link out of the project", strings.Join(l.writeHandoff("shop/api", "## Goal\nA third.").Weak, "\n"), "not a file of the project")
 	if l.Read(".profile") != profile || l.show("shop/api").Version != 5 {

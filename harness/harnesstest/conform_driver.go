@@ -148,10 +148,21 @@ func (d *Driver) ByHand(s harness.Setup, c harness.Command) *Running {
 	script := d.Write(".start"+strconv.FormatInt(started.UnixNano(), 36), "cd "+shellquote.Join(s.Dir)+
 		" && exec setpriv --inh-caps=-all --ambient-caps=-all env -i "+shellquote.Join(slices.Concat(c.Env, c.Args)...)+"\n")
 	a := &Running{Pane: d.Terminal(d.Home, "sh", script), Setup: s, d: d, started: started}
+	a.findRoot()
+	return a
+}
+
+func (a *Running) findRoot() {
 	var err error
 	a.root, err = strconv.Atoi(a.format("#{pane_pid}"))
-	d.Must(err)
-	return a
+	a.d.Must(err)
+}
+
+// Await is its pane's, after which the process may be another.
+func (a *Running) Await(text string) {
+	a.d.t.Helper()
+	a.Pane.Await(text)
+	a.findRoot()
 }
 
 // Open starts a seat's agent, and waits until it is idle on the seat's session.
@@ -203,7 +214,11 @@ func (a *Running) Until(what string, match func(harness.Live) bool) (live harnes
 			a.d.t.Logf("it last showed %+v", live)
 		}
 	}()
+	began := time.Now()
 	a.d.Wait("the agent to be "+what, func() bool {
+		if a.revive(&began) {
+			a.findRoot()
+		}
 		if a.ended() {
 			a.d.t.Fatalf("the agent ended before it was %s", what)
 		}

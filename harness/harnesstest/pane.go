@@ -43,7 +43,24 @@ func (p Pane) Screen() string {
 // Await waits until the pane shows text.
 func (p Pane) Await(text string) {
 	p.M.T.Helper()
-	p.M.Wait(strconv.Quote(text)+" on the screen", func() bool { return strings.Contains(p.Screen(), text) })
+	began := time.Now()
+	p.M.Wait(strconv.Quote(text)+" on the screen", func() bool {
+		p.revive(&began)
+		return strings.Contains(p.Screen(), text)
+	})
+}
+
+// revive starts the command of a user's own terminal again once it has been blank for a minute, as they would.
+// On a loaded machine OpenCode can hang so, with or without Regroup.
+func (p Pane) revive(since *time.Time) bool {
+	if time.Since(*since) < time.Minute || filepath.Base(p.Socket) != "terminal" || strings.TrimSpace(p.Screen()) != "" {
+		return false
+	}
+	p.M.T.Logf("the program in %s hangs, and is started again", p.ID)
+	p.M.Try("", "kill", "-KILL", strings.TrimSpace(p.Tmux("display-message", "-p", "-t", p.ID, "#{pane_pid}")))
+	p.Tmux("respawn-pane", "-k", "-t", p.ID)
+	*since = time.Now().Add(Patience)
+	return true
 }
 
 // Keys presses keys, by tmux's names for them.
