@@ -104,12 +104,25 @@ func (c *Core) difference(v *View, s *Seen) func(*store.Store, *store.Seat) erro
 		return nil
 	}
 	return func(tx *store.Store, seat *store.Seat) error {
+		if moved && c.overtaken(s, *seat) {
+			return nil
+		}
 		if err := shown(tx, seat, live.Session); err != nil || seat.Launch.Astray {
 			return err
 		}
 		apply(seat)
 		return nil
 	}
+}
+
+// overtaken reports whether the other session that a look saw is out of date. A harness can tell
+// its hook of a change before its own records, so the look may have seen the session that it left.
+func (c *Core) overtaken(s *Seen, now store.Seat) bool {
+	if live, err := c.Harnesses.Get(s.Harness).Observe(host.Look(), s.Agent); err == nil && live.Session != "" {
+		return live.Session != s.Live.Session
+	}
+	// The agent has ended, and a hook that came in between knows better.
+	return now.Launch.State != s.Launch.State || now.Session.Mark != s.Session.Mark
 }
 
 // shown takes in that the seat's own agent shows a session. The first one

@@ -160,3 +160,24 @@ func TestAnAgentsMessageBringsTheWatcherBack(t *testing.T) {
 	session := s.Role("shop/api").Session
 	s.Request("the message", func(r harnesstest.Request) bool { return r.Session == session && r.Has("with no watcher") })
 }
+
+// A harness's record of its session can lag behind its hook.
+func TestALookThatWaitedForTheDatabaseDoesNotMoveASeatBack(t *testing.T) {
+	s := standInShop(t, "lead")
+	first := s.Role("shop/lead")
+	harnesstest.Claude.NewSession(s.Pane("shop/lead"))
+	second := s.Talk("shop/lead", "in the second session").Session
+	s.killWatcher()
+	entry := fmt.Sprintf(".claude/sessions/%d.json", first.PID)
+	now := s.Read(entry)
+	s.Write(entry, strings.ReplaceAll(now, second, first.Session))
+	s.Start("sqlite3", s.Data("regroup.db"), ".timeout 60000", "BEGIN IMMEDIATE", ".shell touch locked; until [ -e free ]; do sleep 0.02; done")
+	s.Wait("the lock", func() bool { return harnesstest.Exists(s.Path("locked")) })
+	s.Start("sh", "-c", "regroup status; touch looked")
+	s.Wait("the look to wait for it", func() bool { return s.Try("", "flock", "--nonblock", s.Data(""), "true").Code != 0 })
+	s.Write(entry, now)
+	s.Write("free", "")
+	s.Wait("the look to end", func() bool { return harnesstest.Exists(s.Path("looked")) })
+	s.Reboot()
+	s.Want(s.restores("shop/lead", api.Restored).Session == second, "it came back on the session that it had left")
+}
